@@ -1,0 +1,1 @@
+"""Private: reading users' files, and writing ours safely."""

@@ -1,0 +1,1 @@
+"""Private: proteins, repeats and counterfactuals. No torch."""
