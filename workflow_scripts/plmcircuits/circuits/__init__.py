@@ -1,0 +1,1 @@
+"""Private: attribution, faithfulness, search and controls."""

@@ -1,0 +1,1 @@
+"""Private: one encoder for every ESM family, and its converters."""
