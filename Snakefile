@@ -1,0 +1,34 @@
+# plmcircuits: from proteins and a model to a circuit, a verdict on it, and a report.
+
+import sys
+from pathlib import Path
+
+# In a checkout, the library beside this file is the one that runs.
+sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
+
+
+include: "rules/common.smk"
+include: "rules/models.smk"
+include: "rules/data.smk"
+include: "rules/pairs.smk"
+include: "rules/circuits.smk"
+include: "rules/report.smk"
+
+
+rule all:
+    """The whole study, with its database and report."""
+    default_target: True
+    input:
+        "results/report.html",
+
+
+rule accuracy:
+    """The screen alone: does the model solve the tasks?"""
+    input:
+        ACCURACY,
+
+
+rule circuits:
+    """The circuits of every seed and level, and their consensus."""
+    input:
+        NODE_CIRCUITS + FINER_CIRCUITS,

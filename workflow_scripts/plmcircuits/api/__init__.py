@@ -1,0 +1,1 @@
+"""Private homes of the public functions, which `plmcircuits` exports."""

@@ -1,0 +1,1 @@
+"""Private: what the Snakefile needs to plan a study. No torch."""

@@ -1,0 +1,1 @@
+"""Private: the HTML report, drawn from the database alone. No torch."""

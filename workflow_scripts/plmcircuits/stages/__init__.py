@@ -1,0 +1,1 @@
+"""Private: one module per rule, which reads, calls the library and writes."""

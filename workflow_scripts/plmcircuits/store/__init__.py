@@ -1,0 +1,1 @@
+"""Private: the results folder: tables, provenance and the database."""
