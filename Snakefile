@@ -13,6 +13,7 @@ include: "rules/data.smk"
 include: "rules/pairs.smk"
 include: "rules/circuits.smk"
 include: "rules/report.smk"
+include: "rules/cluster.smk"
 
 
 rule all:
@@ -26,6 +27,12 @@ rule accuracy:
     """The screen alone: does the model solve the tasks?"""
     input:
         ACCURACY,
+
+
+rule image:
+    """The Apptainer image alone."""
+    input:
+        containers.BUILT_IMAGE,
 
 
 rule circuits:

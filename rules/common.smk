@@ -1,18 +1,35 @@
 # The study's settings, and what every rule shares.
 
-from plmcircuits.files.atomic import write_json
+import json
+
+from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import DeploymentMethod
+
+from plmcircuits.errors import InputError
+from plmcircuits.planning import containers, slurm
 from plmcircuits.planning.config import load_config
+from plmcircuits.planning.costs import Costs
+from plmcircuits.planning.freshness import Finished
 from plmcircuits.planning.preflight import check_inputs
 from plmcircuits.planning.stamps import write_stamp
+from plmcircuits.planning.startup import start_run
 from plmcircuits.planning.study import OWN_COUNTERFACTUAL, OWN_TASK, Study
 from plmcircuits.planning.wiring import STAGE, flags, log, prepare_jobs, source, stop_on_bad_input, table, tables
+from plmcircuits.store import plan
+
+CONTAINED = DeploymentMethod.APPTAINER in workflow.deployment_settings.deployment_method
 
 with stop_on_bad_input():
-    CONFIG = load_config(config)
+    # A cluster job reads this file again, perhaps days later. It must not see an edit of config.yaml.
+    CONFIG = load_config(config) if workflow.is_main_process else json.loads(plan.CONFIG.read_text())
     STUDY = Study(CONFIG)
+    COSTS = Costs(STUDY)
     if workflow.is_main_process:
         check_inputs(STUDY)
-prepare_jobs()
+        FINISHED = Finished()
+        FINISHED.align_mtimes()
+    prepare_jobs(workflow.is_main_process)
+    IMAGE = containers.prepare(CONFIG["image"], workflow.is_main_process) if CONTAINED else None
 
 SEEDS = CONFIG["seeds"]
 DATA_SEED = CONFIG["data_seed"]
@@ -34,25 +51,37 @@ wildcard_constraints:
     shard=r"\d+",
 
 
+container: IMAGE and str(IMAGE.path)
+
+
 onstart:
-    write_json(Path("results/config.json"), CONFIG)
+    try:
+        start_run(CONFIG, workflow.dag.jobs, submits=workflow.executor_plugin.name == "slurm")
+    except InputError as error:
+        raise WorkflowError(str(error)) from None
 
 
 def stamp(rule, **settings):
-    """The inputs that stand for a rule's code and settings. A setting may be a function of the wildcards."""
+    """The inputs that stand for a rule's code, settings and image. A setting may be a function of the wildcards."""
+    image = None if containers.runs_on_host(rule) else IMAGE
 
     def inputs(wildcards):
         with stop_on_bad_input():
             values = {name: value(wildcards) if callable(value) else value for name, value in settings.items()}
             variant = "/".join(wildcards) if any(map(callable, settings.values())) else ""
-            return [str(write_stamp(rule, values, variant))]
+            path = write_stamp(rule, values, variant, **({"image": image.identity} if image else {}))
+            outputs, _ = workflow.get_rule(rule).expand_output(dict(wildcards))
+            is_current = workflow.is_main_process and FINISHED.settle_stamp(path, outputs)
+        # Jobs follow the image's small card, as they do for the weights.
+        built = [str(containers.IMAGE_CARD), ancient(str(image.path))] if image and image.is_built else []
+        return [ancient(str(path)) if is_current else str(path), *built]
 
     return inputs
 
 
 def needs(rule):
-    """A rule's resources."""
-    return {}
+    """A rule's GPU, partition, memory and time. They hold nothing back in a run on one machine."""
+    return slurm.resources(rule, COSTS, on_cluster=CONTAINED and workflow.is_main_process)
 
 
 def one_of(names):

@@ -9,6 +9,7 @@ def downloaded(wildcards):
 
 
 rule fetch_model:
+    """Download a pinned revision. Like every rule named fetch_*, it runs on the login node, outside the image."""
     input:
         stamp=stamp(
             "fetch_model", repo=lambda w: STUDY.models[w.model].repo, revision=lambda w: STUDY.models[w.model].revision
@@ -18,8 +19,6 @@ rule fetch_model:
         origin=ORIGIN,
     log:
         log("fetch_model", "model"),
-    """Download a pinned revision. The only rule that needs a network."""
-    localrule: True
     resources:
         **needs("fetch_model"),
     params:

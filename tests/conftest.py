@@ -1,10 +1,12 @@
 import os
+import shutil
 from functools import cache
 
 import plmcircuits
 import pytest
 import torch
 from hypothesis import settings
+from studies import run_small_study
 from support import run_study, save_random_checkpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -56,3 +58,16 @@ def smoke(tmp_path_factory):
     folder = tmp_path_factory.mktemp("smoke")
     run_study(folder, preset="smoke")
     return folder
+
+
+@pytest.fixture(scope="session")
+def small_study(tmp_path_factory):
+    """The folder of the finished study of tests/studies.py. `study` is a copy to change."""
+    folder = tmp_path_factory.mktemp("small")
+    run_small_study(folder)
+    return folder
+
+
+@pytest.fixture
+def study(small_study, tmp_path):
+    return shutil.copytree(small_study, tmp_path / "study")

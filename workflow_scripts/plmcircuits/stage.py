@@ -81,9 +81,16 @@ def _parse_flags() -> argparse.Namespace:
     parser = argparse.ArgumentParser()
     parser.add_argument("rule")
     parser.add_argument("--stamp", type=Path, required=True, help="the JSON file with the job's settings")
+    parser.add_argument("--replay", action="store_true", help="write no record")
     for group in ("keys", "inputs", "outputs"):
         parser.add_argument(f"--{group}", nargs="*", default=[], type=lambda s: s.split("=", 1), metavar="NAME=VALUE")
     return parser.parse_args()
+
+
+def _image(job: Job, stamp: dict[str, Any]) -> str | None:
+    """The image's digest: on its card if a rule built it, and otherwise in the stamp."""
+    cards = job.inputs.get("image")
+    return json.loads(cards[0].read_text())["sha256"] if cards else stamp.get("image")
 
 
 def _record(job: Job, stamp: Path, started: float) -> records.Record:
@@ -95,6 +102,8 @@ def _record(job: Job, stamp: Path, started: float) -> records.Record:
         "arguments": sys.argv[1:],
         "stamp": str(stamp),
         "settings": job.settings,
+        "seed": job.keys.get("seed", job.settings.get("data_seed")),
+        "device": "cpu",
         "inputs": {str(path): sources.digest(path) for paths in job.inputs.values() for path in paths},
         "outputs": {str(output.path): digests.of_path(output.draft) for output in job.outputs.values()},
         "code": code,
@@ -118,7 +127,9 @@ def run(main: Callable[..., None]) -> None:
         keys = {key: int(value) if key in ("seed", "shard") else value for key, value in flags.keys}
         job = Job(flags.rule, keys, stamp["settings"], inputs, outputs)
         main(**{name: job.argument(name, p.annotation) for name, p in inspect.signature(main).parameters.items()})
+        if flags.replay:
+            return
 
-        record = _record(job, flags.stamp, started)
+        record = _record(job, flags.stamp, started) | {"image": _image(job, stamp)}
         for output in outputs.values():
             write_json(records.record_path(output.path), record | {"seal": records.seal(record)})

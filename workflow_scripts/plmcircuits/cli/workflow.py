@@ -3,9 +3,13 @@
 import argparse
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import NoReturn
 
 from plmcircuits.cli.options import Commands, add_command
+from plmcircuits.errors import InputError
 
 
 def run(arguments: list[str]) -> NoReturn:
@@ -23,5 +27,62 @@ def _run(_: argparse.Namespace) -> None:
     run([])
 
 
+def _init(_: argparse.Namespace) -> None:
+    """Write a commented config.yaml and the slurm profile into this folder. Nothing is overwritten."""
+    from plmcircuits.files.atomic import write_text
+    from plmcircuits.planning.config import CONFIG_FILE, WORKFLOW
+    from plmcircuits.planning.template import config_text
+
+    profile = Path("slurm/config.yaml")
+    for path, text in ((CONFIG_FILE, config_text()), (profile, (WORKFLOW / profile).read_text())):
+        if os.path.lexists(path) or path.parent.is_file():
+            print(f"Kept {path.parent if path.parent.is_file() else path}, which exists already.")
+        else:
+            write_text(path, text)
+            print(f"Wrote {path}.")
+
+
+def _overrides(entries: list[str]) -> dict[str, object]:
+    from snakemake.cli import parse_config
+
+    try:
+        return parse_config(entries)
+    except ValueError as error:
+        raise InputError(f"--config: {error} Write each setting as key=value.") from None
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    """Check the config, inputs, weights, image and GPU before any job, and estimate jobs, time and memory."""
+    from plmcircuits.planning import readiness
+    from plmcircuits.planning.config import load_config
+    from plmcircuits.planning.study import Study
+
+    config = load_config(_overrides(arguments.config))
+    study = Study(config)
+    site = (config["cluster"][key] for key in ("account", "partition", "gpu_partition", "gpu_type"))
+    for_cluster = bool(arguments.profile) or any(site)
+    checks: list[tuple[str, Callable[[], str]]] = [
+        ("config", lambda: f"the preset {config['preset']}, with {len(config['seeds'])} seed(s)"),
+        ("inputs", partial(readiness.inputs, study)),
+        *(("weights", partial(readiness.weights, study, name)) for name in study.models),
+        ("image", partial(readiness.image, config, for_cluster)),
+        ("device", partial(readiness.device, config, for_cluster)),
+    ]
+    problems = []
+    for name, check in checks:
+        try:
+            print(f"{name:10}{check()}", flush=True)
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        raise InputError("\nerror: ".join(dict.fromkeys(problems)))
+    for name, line in readiness.estimate(study, readiness.planned_jobs(arguments.config)):
+        print(f"{name:10}{line}")
+
+
 def add_commands(commands: Commands) -> None:
+    add_command(commands, "init", _init, prints_table=False)
+    check = add_command(commands, "check", _check, prints_table=False)
+    check.add_argument("--profile", metavar="NAME", help="check for a run through SLURM, as with --profile slurm")
+    check.add_argument("--config", nargs="+", default=[], metavar="KEY=VALUE", help="as for `run`")
     add_command(commands, "run", _run, prints_table=False)

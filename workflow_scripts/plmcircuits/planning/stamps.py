@@ -30,6 +30,4 @@ def write_stamp(rule: str, settings: dict[str, Any], variant: str = "", **enviro
     path = STAMPS / rule / variant / f"{digests.of_value(content)[:16]}.json"
     if not path.exists():
         write_json(path, content)
-    elif any(other.stat().st_mtime_ns > path.stat().st_mtime_ns for other in path.parent.glob("*.json")):
-        path.touch()  # a return to earlier settings must count as a change even without Snakemake's metadata
     return path

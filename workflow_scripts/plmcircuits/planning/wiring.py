@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from plmcircuits.errors import InputError
+from plmcircuits.planning.containers import bind_source
 from plmcircuits.store import sources
 from plmcircuits.store.code import PACKAGE
 from plmcircuits.store.schema import declared
@@ -44,13 +45,21 @@ def flags(wildcards: Any, input: Any, output: Any) -> str:
         pairs = ((name, value if isinstance(value, list) else [value]) for name, value in items.items())
         return [f"{name}={value}" for name, values in pairs for value in values if name != "stamp"]
 
-    groups = ["--keys", *named(wildcards), "--inputs", *named(input), "--outputs", *named(output)]
+    image = [f"image={card}" for card in input.stamp[1:2]]
+    groups = ["--keys", *named(wildcards), "--inputs", *named(input), *image, "--outputs", *named(output)]
     return shlex.join(["--stamp", str(input.stamp[0]), *groups])
 
 
 def source(find: Callable[[Any], Path | None]) -> Callable[[Any], dict[str, str] | None]:
     """A setting that stands for the content of a file or folder outside results/."""
-    return lambda wildcards: sources.register(path) if (path := find(wildcards)) else None
+
+    def setting(wildcards: Any) -> dict[str, str] | None:
+        if not (path := find(wildcards)):
+            return None
+        bind_source(path)
+        return sources.register(path)
+
+    return setting
 
 
 @contextmanager
@@ -75,10 +84,10 @@ def _commit() -> str | None:
         return None
 
 
-def prepare_jobs() -> None:
+def prepare_jobs(is_driver: bool) -> None:
     """Make `python` in a job this interpreter with this source, and tell the job the commit."""
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     if PACKAGE.parent.name == "workflow_scripts":
         os.environ["PYTHONPATH"] = str(PACKAGE.parent)
-    if commit := _commit():
+    if is_driver and (commit := _commit()):
         os.environ["PLMCIRCUITS_COMMIT"] = commit

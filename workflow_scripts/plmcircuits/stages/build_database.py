@@ -8,7 +8,7 @@ from plmcircuits.store.schema import declared
 
 
 def _row(path: str, record: records.Record) -> dict[str, object]:
-    known = record | {"path": path, "sha256": record["outputs"][path], "seed": record["keys"].get("seed")}
+    known = record | {"path": path, "sha256": record["outputs"][path]}
     values = {column: known.get(column) for column in declared()["provenance"].columns}
     return {column: json.dumps(value) if isinstance(value, dict) else value for column, value in values.items()}
 

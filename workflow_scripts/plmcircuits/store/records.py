@@ -41,6 +41,10 @@ def record_path(output: Path) -> Path:
     return RECORDS / f"{output.relative_to(RESULTS)}.json"
 
 
+def recorded_outputs() -> list[Path]:
+    return sorted(RESULTS / path.relative_to(RECORDS).with_suffix("") for path in RECORDS.rglob("*.json"))
+
+
 def seal(record: Record) -> str:
     """A digest of everything else in the record. It shows an edit; it is no signature."""
     return digests.of_value({key: value for key, value in record.items() if key != "seal"})
@@ -69,13 +73,12 @@ def lineage(outputs: Iterable[Path]) -> dict[str, Record]:
 
 
 def environment() -> Mapping[str, Any]:
-    """What this process ran with. The Snakefile passes the commit and the image in the environment."""
+    """What this process ran with. The Snakefile passes the commit in the environment."""
     packages = {name: metadata.version(name) for module, name in _DISTRIBUTIONS.items() if module in sys.modules}
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return {
         "packages": {"python": platform.python_version(), "plmcircuits": __version__, **packages},
         "git_commit": os.environ.get("PLMCIRCUITS_COMMIT"),
-        "image": os.environ.get("PLMCIRCUITS_IMAGE"),
         "slurm_job": os.environ.get("SLURM_JOB_ID"),
         "peak_mb": round(peak / (2**20 if sys.platform == "darwin" else 2**10)),
     }

@@ -24,7 +24,7 @@ def _note(sha256: str) -> Path:
 def register(path: Path) -> dict[str, str]:
     """Note where this content lies now, and return the setting that stands for it."""
     sha256 = digest(path)
-    absolute = path.absolute()
+    absolute = path.resolve()  # a container sees no link from outside
     location = str(absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else absolute)
     if not _note(sha256).exists() or json.loads(_note(sha256).read_text()) != location:
         write_json(_note(sha256), location)
