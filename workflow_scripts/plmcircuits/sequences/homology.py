@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 
 import pyopal
 from scipy.cluster.hierarchy import DisjointSet
@@ -64,3 +65,7 @@ def highest_identity(queries: Sequence[str], targets: Sequence[str]) -> float:
         for index in {best, *_candidates(query, others, database, len(others))}:
             highest = max(highest, _identity(query, others[index]))
     return highest
+
+
+def highest_identity_across(splits: Iterable[Sequence[str]]) -> float:
+    return max((highest_identity(a, b) for a, b in combinations(splits, 2)), default=0.0)

@@ -1,9 +1,10 @@
 """The shared types as table rows, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from plmcircuits.sequences.examples import Example, with_repeats
 from plmcircuits.store import tables
 from plmcircuits.types import Pair, Repeat, Shape
 
@@ -69,3 +70,12 @@ def read_solved(solved: Path, repeats: Path) -> list[tuple[Repeat, int]]:
 def read_shape(models: Path) -> Shape:
     [row] = tables.read_rows(models)
     return Shape(row["layers"], row["heads"], row["d_model"], row["neurons"])
+
+
+def read_examples(pairs: Path, repeats: Sequence[Path]) -> list[Example]:
+    """A table's pairs with their repeats. A user's own pairs come with no `repeats` file."""
+    return with_repeats(read_pool(pairs), read_repeats(repeats[0]) if repeats else {})
+
+
+def read_kept(consensus: Path) -> list[str]:
+    return tables.read(consensus).query("kept")["component"].tolist()

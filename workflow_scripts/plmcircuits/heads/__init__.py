@@ -1,0 +1,1 @@
+"""Private: what attention heads do."""

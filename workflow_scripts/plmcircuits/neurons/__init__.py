@@ -1,0 +1,1 @@
+"""Private: what neurons respond to."""
