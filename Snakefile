@@ -12,6 +12,9 @@ include: "rules/models.smk"
 include: "rules/data.smk"
 include: "rules/pairs.smk"
 include: "rules/circuits.smk"
+include: "rules/controls.smk"
+include: "rules/comparisons.smk"
+include: "rules/mechanism.smk"
 include: "rules/report.smk"
 
 
@@ -20,6 +23,12 @@ rule all:
     default_target: True
     input:
         "results/report.html",
+
+
+rule quick:
+    """The first model's node circuits on the first task, with their verdict and a report of their own."""
+    input:
+        "results/quick/report.html",
 
 
 rule accuracy:
@@ -32,3 +41,33 @@ rule circuits:
     """The circuits of every seed and level, and their consensus."""
     input:
         NODE_CIRCUITS + FINER_CIRCUITS,
+
+
+rule controls:
+    """The verdict on each node circuit."""
+    input:
+        CONTROLS,
+
+
+rule comparisons:
+    """All counterfactuals, and circuits across tasks, counterfactuals and models."""
+    input:
+        COMPARISONS,
+
+
+rule heads:
+    """Head features, types and examples."""
+    input:
+        HEADS,
+
+
+rule concepts:
+    """Neuron concepts."""
+    input:
+        CONCEPTS,
+
+
+rule mechanism:
+    """The logit lens and group interactions."""
+    input:
+        MECHANISM,

@@ -8,11 +8,15 @@ def circuit_tables(level, **keys):
     return tables(SCORES[level], "faithfulness", "circuits", "circuit_quality", level=level, **keys)
 
 
-NODE_CIRCUITS = [
-    *tables("effects", "pools", "pairs", "funnel", stage=f"pool_{STUDY.counterfactual}", seed=SEEDS, **MAIN),
-    *circuit_tables("nodes", seed=SEEDS, **MAIN),
-    *tables("consensus", level="nodes", **MAIN),
-]
+def node_circuit_tables(**keys):
+    return [
+        *tables("effects", "pools", "pairs", "funnel", stage=f"pool_{STUDY.counterfactual}", seed=SEEDS, **keys),
+        *circuit_tables("nodes", seed=SEEDS, **keys),
+        *tables("consensus", level="nodes", **keys),
+    ]
+
+
+NODE_CIRCUITS = node_circuit_tables(**MAIN)
 FINER_CIRCUITS = []
 for level, wanted in (("neurons", "neuron_tasks"), ("edges", "edge_tasks")):
     keys = MAIN | {"task": STUDY.among_tasks(CONFIG[wanted])}

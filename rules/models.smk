@@ -8,7 +8,12 @@ def downloaded(wildcards):
     return {} if STUDY.models[wildcards.model].folder else {"checkpoint": ancient(CHECKPOINT), "origin": ORIGIN}
 
 
+localrules:
+    fetch_model,
+
+
 rule fetch_model:
+    """Download a pinned revision. The only rule that needs a network."""
     input:
         stamp=stamp(
             "fetch_model", repo=lambda w: STUDY.models[w.model].repo, revision=lambda w: STUDY.models[w.model].revision
@@ -18,8 +23,6 @@ rule fetch_model:
         origin=ORIGIN,
     log:
         log("fetch_model", "model"),
-    """Download a pinned revision. The only rule that needs a network."""
-    localrule: True
     resources:
         **needs("fetch_model"),
     params:

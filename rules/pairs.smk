@@ -3,16 +3,20 @@
 SCREEN, SPLITS = CONFIG["screen"], CONFIG["splits"]
 OWN = {"task": OWN_TASK, "counterfactual": OWN_COUNTERFACTUAL}
 
-ACCURACY = [
-    *tables("models", model=STUDY.models),
-    *tables("repeats", "funnel", stage="repeats", model="all", task=STUDY.screened_tasks),
-    *tables("accuracy", model=STUDY.models, task=STUDY.screened_tasks, shard=range(SCREEN["shards"])),
-    *tables("task_accuracy", "funnel", stage="screen", model=STUDY.models, task=STUDY.screened_tasks),
-]
-if CONFIG["pairs"]:
-    ACCURACY += tables("accuracy", "task_accuracy", "funnel", stage="screen", shard=0, **MAIN)
-if set(STUDY.screened_tasks) - set(PLANTED):
-    ACCURACY += tables("skipped_records", "funnel", stage="proteins", model="all", task="all")
+
+def accuracy_tables(models, tasks):
+    shards = range(SCREEN["shards"])
+    files = tables("models", model=models)
+    if CONFIG["pairs"]:
+        return files + tables("accuracy", "task_accuracy", "funnel", stage="screen", shard=0, model=models, **OWN)
+    files += tables("repeats", "funnel", stage="repeats", model="all", task=tasks)
+    files += tables("accuracy", "task_accuracy", "funnel", stage="screen", model=models, task=tasks, shard=shards)
+    if set(tasks) - set(PLANTED):
+        files += tables("skipped_records", "funnel", stage="proteins", model="all", task="all")
+    return files
+
+
+ACCURACY = accuracy_tables(STUDY.models, STUDY.screened_tasks)
 
 
 rule screen_repeats:
@@ -139,7 +143,12 @@ rule build_pool:
         STAGE
 
 
+localrules:
+    draw_pairs,
+
+
 rule draw_pairs:
+    """One seed's sample, split by group into discovery, validation and test."""
     input:
         pool=table("pool"),
         stamp=stamp("draw_pairs", size=SPLITS["size"], shares=SPLITS["shares"]),
@@ -147,8 +156,6 @@ rule draw_pairs:
         pairs=table("pairs"),
     log:
         log("draw_pairs", *RUN),
-    """One seed's sample, split by group into discovery, validation and test."""
-    localrule: True
     resources:
         **needs("draw_pairs"),
     params:

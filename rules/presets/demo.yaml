@@ -8,3 +8,7 @@ pool: {max_entries: 300}
 splits: {size: 80}
 search: {tolerance: 0.1}
 controls: {seeds: 1, random_circuits: 8, patched_nodes: 10, patched_pairs: 16}
+survey: {max_entries: 30}
+compare: {tasks: [approximate], seeds: 1}
+heads: {max_pairs: 60}
+concepts: {outside_neurons: 200}

@@ -153,7 +153,7 @@ consensus:
 controls:
   description: The tests behind the verdict. Fix the thresholds before you look at results.
   properties:
-    min_gap: {type: number, minimum: 0, default: 0.1, description: "gap: the least effect of the counterfactual, in nats, and its least lead over a control edit."}
+    min_gap: {type: number, default: 0.1, description: "gap: the least effect of the counterfactual, in nats, and its least lead over a control edit."}
     min_lead: {type: number, minimum: 0, default: 0.05, description: "random_circuits and necessity: the least lead over random heads, as a share of the effect."}
     min_rank_agreement: {type: number, default: 0.7, description: "exact_patching: the least Spearman correlation."}
     min_sign_agreement: {type: number, default: 0.8, description: "exact_patching: the least share of the top nodes with the right sign."}

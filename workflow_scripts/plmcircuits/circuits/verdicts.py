@@ -13,6 +13,7 @@ type Test = dict[str, Any]
 
 PASS, FAIL, NOT_RUN = "pass", "fail", "not run"
 CONTROLS = ("gap", "random_circuits", "necessity", "exact_patching", "stability", "leakage")
+COLUMNS = ("control", "value", "low", "high", "threshold", "verdict", "detail")
 NO_EFFECT = "there is no effect to explain"
 NAN = float("nan")
 

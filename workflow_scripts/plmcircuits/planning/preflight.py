@@ -1,6 +1,7 @@
 """Checks of the inputs that are quick enough to make before every run, so that bad input stops no job halfway."""
 
 from plmcircuits.errors import InputError, warn
+from plmcircuits.files.annotations import read_annotations
 from plmcircuits.files.fasta import read_fasta
 from plmcircuits.files.pairs import check_lengths, read_pairs
 from plmcircuits.models.catalog import MAX_RESIDUES
@@ -12,6 +13,8 @@ def check_inputs(study: Study) -> None:
     config = study.config
     families = {name: family_of(c.folder) if c.folder else c.family for name, c in study.models.items()}
     limit = min((MAX_RESIDUES[family] for family in families.values() if family), default=max(MAX_RESIDUES.values()))
+    if study.annotations:
+        read_annotations(study.annotations)
     if study.pairs:
         check_lengths(read_pairs(study.pairs), limit, study.pairs)
         return

@@ -70,6 +70,10 @@ class Study:
         return existing_file(self.config["pairs"]) if self.config["pairs"] else None
 
     @property
+    def annotations(self) -> Path | None:
+        return existing_file(self.config["annotations"]) if self.config["annotations"] else None
+
+    @property
     def saved_radar(self) -> Path | None:
         finder = self.config["repeats"]["finder"]
         return None if finder in ("builtin", "radar") else existing_file(finder)

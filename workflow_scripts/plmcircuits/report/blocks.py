@@ -19,12 +19,13 @@ class Plot:
 
 @dataclass(frozen=True)
 class Table:
-    """`verdict_column` is shown as coloured badges. A long table starts folded."""
+    """`verdict_column` is shown as coloured badges. A long table starts folded in any case."""
 
     title: str
     frame: pd.DataFrame
     caption: str
     verdict_column: str | None = None
+    folded: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,3 +58,4 @@ class Section:
     title: str
     blocks: Callable[..., Iterable[Block]] = field(repr=False)
     absent: str = "This part was not run."
+    needs_repeats: bool = False

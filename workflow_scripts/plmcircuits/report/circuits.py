@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import SymLogNorm
-from matplotlib.ticker import FormatStrFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import FormatStrFormatter, PercentFormatter
 
 from plmcircuits.circuits.graph import Graph
 from plmcircuits.report.blocks import Block, Plot, Table
 from plmcircuits.report.results import Results, stem, subject, with_interval, with_spread
-from plmcircuits.report.style import GREY, SIGNED, panels
+from plmcircuits.report.style import GREY, SIGNED, panels, whole_numbers
 
 _AXES = {"nodes": "share of the nodes", "neurons": "share of each MLP's neurons", "edges": "share of the edges"}
 _KINDS = {"heads": r"a\d+\.h\d+", "MLPs": r"m\d+", "neurons": r"m\d+\.n\d+", "edges": r".+->.+"}
@@ -25,7 +25,14 @@ def draw_curves(axes: Axes, points: pd.DataFrame, by: str, level: str, target: f
         band = grid["mean"] - grid["std"], grid["mean"] + grid["std"]
         axes.fill_between(grid.index, *band, color=line.get_color(), alpha=0.2, linewidth=0)
         chosen = rows[rows["chosen"]]
-        axes.plot(chosen["fraction"], chosen["faithfulness"], "o", color=line.get_color(), markeredgecolor="white")
+        axes.plot(
+            chosen["fraction"],
+            chosen["faithfulness"],
+            "o",
+            color=line.get_color(),
+            markeredgecolor="white",
+            markersize=6,
+        )
     axes.axhline(target, color=GREY, linestyle="--", linewidth=0.8)
     axes.set(xlabel=_AXES[level], ylabel="faithfulness", xscale="linear" if level == "nodes" else "log")
     axes.xaxis.set_major_formatter(PercentFormatter(1, None if level == "nodes" else 1))
@@ -78,6 +85,7 @@ def faithfulness(results: Results) -> Iterator[Block]:
         each,
         "Test faithfulness with a 95% interval over groups, and its quartiles over single pairs. Components counts "
         "what is kept, after pruning; stays above is the size from which the curve no longer dips under the target.",
+        folded=True,
     )
 
 
@@ -93,7 +101,7 @@ def _consensus_map(results: Results, pool: dict[str, str], rows: pd.DataFrame) -
     axes.scatter(units, layers, s=14, color="black", edgecolors="white", linewidths=0.6)
     axes.axvline(shape.heads - 0.5, color="black", linewidth=0.8)
     axes.set_xticks(range(shape.heads + 1), [*map(str, range(shape.heads)), "MLP"])
-    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    whole_numbers(axes.yaxis)
     axes.set(xlabel="head", ylabel="layer", ylim=(-0.5, shape.layers - 0.5))
     ticks = [-limit, -limit / 10, 0, limit / 10, limit]
     figure.colorbar(image, label="mean score", ticks=ticks, format=FormatStrFormatter("%.2g"))

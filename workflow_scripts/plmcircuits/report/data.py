@@ -55,4 +55,4 @@ def accuracy(results: Results) -> Iterator[Block]:
             "ones beside a gap. The baseline masks a random position of any protein. The proteins may have been in "
             "the model's training data; the synthetic ones were not."
         )
-    yield Table("Accuracy", rows[["model", "task", "entries"]].assign(accuracy=shown), caption)
+    yield Table("Masked-residue accuracy", rows[["model", "task", "entries"]].assign(accuracy=shown), caption)

@@ -51,6 +51,7 @@ def render(results: Results, figures: Path) -> str:
     with matplotlib.rc_context(STYLE):
         return environment.get_template("report.html.j2").render(
             findings=summary.findings(results),
+            own_question=results.own_question,
             caveat=summary.caveat(results),
             sections=[(section, list(section.blocks(results))) for section in SECTIONS],
         )

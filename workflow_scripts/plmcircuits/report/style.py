@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 from cycler import cycler
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"]  # Okabe and Ito
 GREY = "#999999"
@@ -50,3 +52,13 @@ def matrix(axes: Axes, values: pd.DataFrame, title: str, form: str = ".2f", limi
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     axes.set_title(title)
+
+
+def group_colour(name: str) -> str:
+    """One colour for a head type or another group, in every figure."""
+    named = ["induction", "relative position", "AA-biased", "MLPs", "unclassified 2", "unclassified 3"]
+    return COLOURS[named.index(name)] if name in named else "black" if name == "residual stream" else GREY
+
+
+def whole_numbers(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(integer=True))
