@@ -108,6 +108,23 @@ def _search(size: Size) -> float:
     return size.pairs(1) * points * point + size.pairs(2) * (1.5 + point)
 
 
+def _challenge(size: Size) -> float:
+    controls = size.config["controls"]
+    patched = min(controls["patched_pairs"], size.pairs(0))
+    exact = 0.75 * 4 * controls["patched_nodes"] + 1.7 * size.config["attribution"]["steps"]
+    return size.pairs(2) * 0.75 * 3 * (controls["random_circuits"] + 1) + patched * exact
+
+
+def _compare(size: Size) -> float:
+    config = size.config
+    circuits = len(config["tasks"]) + len(config["models"]) + len(config["compare"]["counterfactuals"]) / 2
+    return size.pairs(2) * (1.5 + 0.75 * 2 * circuits)
+
+
+def _pooled(section: str, forwards_each: float) -> Callable[[Size], float]:
+    return lambda size: forwards_each * min(_FLIPPED * size.solved, size.config[section]["max_pairs"])
+
+
 # Rules that run a model: their forwards.
 FORWARDS: dict[str, Callable[[Size], float]] = {
     "screen_repeats": _screen,
@@ -115,6 +132,16 @@ FORWARDS: dict[str, Callable[[Size], float]] = {
     "corrupt_repeats": lambda size: 0.65 * 3 * size.solved,
     "score_components": _score,
     "search_circuit": _search,
+    "challenge_circuit": _challenge,
+    "compare_circuits": _compare,
+    "survey_counterfactuals": lambda size: (
+        0.65 * 21 * min(size.solved, size.config["survey"]["max_entries"] or math.inf)
+    ),
+    "corrupt_copies": lambda size: 0.65 * 5 * size.solved,
+    "describe_heads": _pooled("heads", 4),
+    "read_lens": _pooled("heads", 1.5),
+    "match_concepts": _pooled("concepts", 4),
+    "draw_examples": lambda size: 2 + 3 * size.config["attribution"]["steps"] * max(1, len(size.config["highlight"])),
 }
 # The other rules: their seconds and megabytes, beyond starting Python.
 CHORES: dict[str, Callable[[Size], tuple[float, float]]] = {
@@ -130,6 +157,9 @@ CHORES: dict[str, Callable[[Size], tuple[float, float]]] = {
     "build_pool": lambda size: (size.solved**2 * size.length**2 / 1e9, size.solved**2 / 1e5),
     "draw_pairs": lambda size: (0, 0),
     "find_consensus": lambda size: (size.edges / 1e5, size.edges * len(size.config["seeds"]) / 1e4),
+    "judge_circuit": lambda size: (len(size.config["seeds"]) * size.pairs() ** 2 * size.length**2 / 4e9, 100),
+    "cluster_heads": lambda size: (3 + size.nodes / 200, 100),
+    "trace_mechanism": lambda size: (size.edges / 1e5, size.edges / 2e3),
     "build_database": lambda size: (10 + size.edges / 1e4, min(2500, size.edges / 200)),
     "write_report": lambda size: (20 + size.edges / 1e5, 200 + size.edges / 1e3),
 }
