@@ -10,6 +10,7 @@ apptainer-args: "--nv"
 
 # With sacct, the plugin never notices a cancelled job. Leave job arrays off too: their tasks' states get mixed up.
 slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 15
 # Each retry asks for twice the memory and time.
 retries: 2
 keep-going: true

@@ -48,6 +48,8 @@ def _audit(arguments: argparse.Namespace) -> None:
     _show(vars(finding).values() for finding in findings)
     verdict = f"{len(findings)} problem(s)" if findings else "nothing is altered, missing or stale"
     print(f"Checked {len(checked)} files: {verdict}.")
+    if audit.left_over and not arguments.file:
+        print(f"{len(audit.left_over)} of them are left from earlier configs, and were only checked to be whole.")
     failed = bool(findings)
 
     if arguments.replay and path in audit.records:
