@@ -220,7 +220,7 @@ class Costs:
             lengths = self._pair_lengths
             return len(lengths), sum(lengths) / len(lengths), max(lengths)
         if task in TASKS and TASKS[task].source == "planted":
-            design = config.get(task, config["synthetic"])
+            design = config[task if task in config else "synthetic"]
             settings = math.prod(len(values) for values in design.values() if isinstance(values, list))
             return settings * design["per_setting"], design["length"], design["length"]
         longest = config["baseline" if task == "baseline" else "scan"]["max_length"]
