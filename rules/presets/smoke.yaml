@@ -10,7 +10,7 @@ pool: {max_entries: 40}
 splits: {size: 16}
 search: {tolerance: 0.5, node_step: 32, fractions: [0.01, 0.1, 0.4, 1]}
 controls: {seeds: 1, random_circuits: 3, patched_nodes: 5, patched_pairs: 4}
-accuracy_tasks: [baseline, indel, multicopy]
+accuracy_tasks: [baseline, indel, multicopy, sweep]
 survey: {max_entries: 3}
 compare: {counterfactuals: [mask100], tasks: [approximate], seeds: 1}
 concepts: {min_tokens: 4, outside_neurons: 20}

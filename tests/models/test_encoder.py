@@ -66,7 +66,7 @@ def test_esm3_geometric_attention_is_zero_without_coordinates(checkpoint):
     assert seen[0].numel() and not seen[0].any()
 
 
-def test_attention_maps_sum_to_one_skip_padding_and_leave_the_logits(tiny):
+def test_field_report_11_attention_maps_sum_to_one_skip_padding_and_leave_the_logits(tiny):
     maps = []
 
     def tap(site, layer, value):

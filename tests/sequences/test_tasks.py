@@ -86,3 +86,8 @@ def test_homologues_share_a_group_and_strangers_do_not():
     assert homology.homology_groups([a, b, relative, b, "MKWCHHYT", "MKWCHHYA"], 0.3) == [0, 1, 0, 1, 2, 2]
     assert homology.highest_identity([relative], [b, a]) == pytest.approx(0.68, abs=0.04)
     assert homology.highest_identity([a], [b]) < 0.2
+
+
+def test_field_report_02_a_selenocysteine_in_the_source_copy_becomes_x_and_shifts_nothing():
+    repeat = Repeat("p", "p", "AUDWAUD", (0, 4), ("AUD", "AUD"))
+    assert counterfactuals.make_pair(repeat, 6, "blosum100", 0).counterfactual == "SXEWAUD"

@@ -13,7 +13,10 @@ def test_the_report_opens_offline_with_every_section_filled(smoke):
         assert page.locator("section").evaluate_all("all => all.map(s => s.id)") == [section.id for section in SECTIONS]
         assert not page.locator(".absent").all_inner_texts()
         mean = query(smoke, "SELECT avg(test) FROM circuit_quality WHERE task = 'synthetic'").iloc[0, 0]
-        assert f"On synthetic repeats, esm2_8m recovers {mean:.0%}" in page.locator(".finding").first.inner_text()
+        assert (
+            f"nodes recover {mean:.0%} of the effect on untouched pairs (95% interval"
+            in page.locator(".finding").first.inner_text()
+        )
         assert "smoke test" in page.locator(".caveat").inner_text()
         assert query(smoke, "FROM models")["weights_sha256"][0][:12] in page.locator("#methods").inner_text()
         names = page.locator("figure").evaluate_all("all => all.map(figure => figure.id)")

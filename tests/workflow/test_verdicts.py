@@ -26,7 +26,7 @@ def planted(tmp_path_factory):
     pairs[: len(HOSTILE)] = [replace(pair, id=name) for pair, name in zip(pairs, HOSTILE, strict=False)]
     (folder / "sites.csv").write_text("id,position,concept\n" + "".join(f"{p.id},3,{HOSTILE[0]}\n" for p in pairs[6:]))
     own = {"pairs": write_pairs(folder / "my pairs.tsv", pairs), "annotations": "sites.csv", "highlight": HOSTILE}
-    run_study(folder, preset="full", models=models, seeds=[1, 2], neuron_tasks=[], **own)
+    run_study(folder, preset="full", models=models, seeds=[1, 2], search={"ranking": "signed"}, **own)
     return folder
 
 
@@ -36,6 +36,16 @@ def test_exactly_the_planted_heads_are_recovered_and_the_verdict_is_pass(planted
     assert len(verdicts(planted)) == 7 and all(found == {"pass"} for found in verdicts(planted).values())
     edges = query(planted, "FROM consensus WHERE level = 'edges' AND model = 'base'")["component"]
     assert set(edges) == {"input->a0.h1.v", "a0.h1->a1.h2.k", "input->a1.h2.v", "a1.h2->logits"}
+
+
+def test_field_report_14_the_report_and_the_database_state_the_ranking(planted):
+    assert query(planted, "FROM settings WHERE setting = 'search.ranking'")["value"].item() == '"signed"'
+    assert "ranked by their signed attribution" in (planted / "results/report.html").read_text()
+
+
+def test_own_annotations_become_concepts(planted):
+    own = query(planted, "FROM concepts WHERE category = 'own'")
+    assert set(own["concept"]) == {HOSTILE[0]} and (own["others"] == 24 * own["members"]).all()
 
 
 def test_two_checkpoints_are_compared(planted):

@@ -15,6 +15,7 @@ _HOMES = {
     "Protein": "types",
     "read_fasta": "files.fasta",
     "read_pairs": "files.pairs",
+    "build_pairs": "api.questions",
     "seg": "api.sequences",
     "repeats": "api.sequences",
     "load_model": "api.circuits",

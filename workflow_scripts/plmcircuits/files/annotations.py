@@ -12,10 +12,12 @@ from plmcircuits.files.text import read_lines
 from plmcircuits.types import Span
 
 MAX_CONCEPTS = 500
-_BONDS = ("disulfide bond", "cross-link")  # UniProt gives their two ends, not a stretch
+BONDS = ("disulfide bond", "cross-link")  # UniProt gives their two ends, not a stretch
 
 
-def _is_gff(path: Path) -> bool:
+def is_gff(path: Path) -> bool:
+    if is_zipfile(path):
+        return False
     for line in islice(read_lines(path), 30):
         cells = line.split("\t")
         if line.startswith("##gff-version") or (len(cells) >= 8 and cells[3].isdigit() and cells[6] in (".", "+", "-")):
@@ -23,7 +25,7 @@ def _is_gff(path: Path) -> bool:
     return False
 
 
-def _gff_rows(path: Path) -> Iterator[Row]:
+def gff_rows(path: Path) -> Iterator[Row]:
     for number, line in enumerate(read_lines(path, MAX_CHARACTERS), 1):
         if line.startswith("##FASTA"):
             return
@@ -36,15 +38,15 @@ def _gff_rows(path: Path) -> Iterator[Row]:
 
 def read_annotations(path: Path) -> dict[str, dict[str, list[Span]]]:
     """Spans by protein and concept. A row with a `position`, or with no end, marks one residue."""
-    is_gff = not is_zipfile(path) and _is_gff(path)
-    rows = _gff_rows(path) if is_gff else read_rows(path, ["id", "concept"], ["start", "end", "position"])
+    from_gff = is_gff(path)
+    rows = gff_rows(path) if from_gff else read_rows(path, ["id", "concept"], ["start", "end", "position"])
     found: dict[str, dict[str, list[Span]]] = {}
     for row in rows:
         start = row.whole_number("position" if row["position"] else "start")
         end = row.whole_number("end") if row["end"] else start
         if not row["id"] or not row["concept"] or not 1 <= start <= end:
             raise row.error("give an id, a concept, a start from 1 and an end that is not before it")
-        ends_only = is_gff and row["concept"].lower() in _BONDS
+        ends_only = from_gff and row["concept"].lower() in BONDS
         spans = [(start - 1, start), (end - 1, end)] if ends_only else [(start - 1, end)]
         found.setdefault(identifier(row["id"]), {}).setdefault(row["concept"], []).extend(spans)
     if not 0 < (count := len({name for features in found.values() for name in features})) <= MAX_CONCEPTS:

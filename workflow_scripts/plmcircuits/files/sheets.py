@@ -14,7 +14,8 @@ from plmcircuits.files.text import MAX_LINE, read_lines, require_file
 MAX_ROWS = 200_000
 MAX_CHARACTERS = 100_000_000
 _HEADER_WITHIN = 30
-_WHOLE = re.compile(r"\+?(\d{1,12})(?:[.,]0{1,2}|\.0{4,})?")  # 1.000 could be one or a thousand
+_NUMBER = re.compile(r"\+?\d{1,12}([.,]\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
+_THOUSANDS = re.compile(r"\d{1,3}[.,]\d{3}")  # 1.000 could be one or a thousand
 
 type Cells = tuple[int, list[str]]
 
@@ -35,9 +36,12 @@ class Row:
         return InputError(f"{self.path}, line {self.line}{name}: {problem}.")
 
     def whole_number(self, column: str) -> int:
-        if match := _WHOLE.fullmatch(self[column]):
-            return int(match[1])
-        raise self.error(f"{column} is {self[column][:40]!r}. Write a whole number above 0, such as 12")
+        text = self[column]
+        if _NUMBER.fullmatch(text) and not _THOUSANDS.fullmatch(text):
+            number = float(text.replace(",", "."))
+            if number.is_integer():
+                return int(number)
+        raise self.error(f"{column} is {self[column][:40]!r}. Write a plain whole number, such as 12 or 1200")
 
 
 def _column(cell: str) -> str:
@@ -46,7 +50,7 @@ def _column(cell: str) -> str:
 
 def _value(cell: str) -> str:
     """A cell without padding, or the apostrophe that keeps a spreadsheet from running it as a formula."""
-    text = cell.strip()
+    text = cell.replace("\xa0", " ").strip()
     return text[1:] if re.match(r"'[=+\-@]", text) else text
 
 

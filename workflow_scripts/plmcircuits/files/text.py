@@ -12,7 +12,8 @@ from typing import Any
 from plmcircuits.errors import InputError
 
 MAX_LINE = 1_000_000
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))  # joined files' BOMs, zero-width space, DOS end mark
+# Joined files' BOMs, a zero-width space and the DOS end mark go; a no-break space becomes a plain one.
+_INVISIBLE = str.maketrans("\xa0", " ", "\ufeff\u200b\x1a")
 _ARCHIVES = {b"PK\x03\x04": "zip", b"BZh9": "bzip2", b"\xfd7zX": "xz", b"\x28\xb5\x2f\xfd": "zstd"}
 
 

@@ -1,8 +1,10 @@
 """The commands' output: TSV that a spreadsheet cannot mistake for formulas."""
 
 import csv
+import io
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -22,9 +24,11 @@ def _write(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]
             return f"'{value}"
         return value
 
+    rows = iter(rows)
+    first = list(islice(rows, 1))  # input that is bad from the start fails here, before anything is printed
     writer = csv.writer(file, delimiter="\t", lineterminator="\n")
     writer.writerow(map(cell, header))
-    writer.writerows(map(cell, row) for row in rows)
+    writer.writerows(map(cell, row) for row in chain(first, rows))
     if guarded:
         warn(f"put an apostrophe before {guarded} text cell(s) that a spreadsheet would run as formulas")
 
@@ -32,6 +36,8 @@ def _write(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]
 def write_tsv(path: Path | None, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write to `path`, or to standard output if there is none."""
     if path is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # as in a file, whatever the locale
         _write(sys.stdout, header, rows)
         return
     with atomic(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:

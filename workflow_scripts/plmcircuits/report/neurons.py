@@ -23,8 +23,9 @@ def with_kinds(neurons: pd.DataFrame) -> pd.DataFrame:
 def _by_layer(results: Results, pool: dict[str, str], circuit: pd.DataFrame) -> Plot:
     figure, [scatter, others, attribution] = panels(3, 3.3, 3.1)
     jitter = np.random.default_rng(0).uniform(-0.35, 0.35, len(circuit))
-    for kind, rows in circuit.assign(x=circuit["layer"] + jitter).query("kind != 'special'").groupby("kind"):
-        scatter.scatter(rows["x"], rows["auroc"], s=4, color=_COLOURS[kind], linewidths=0, label=kind, rasterized=True)
+    kinds = circuit.assign(x=circuit["layer"] + jitter).query("kind != 'special'").groupby("kind")
+    for kind, rows in sorted(kinds, key=lambda group: -len(group[1])):  # the rare kinds go on top
+        scatter.scatter(rows["x"], rows["auroc"], s=6, color=_COLOURS[kind], linewidths=0, label=kind, rasterized=True)
     scatter.axhline(circuit["baseline_auroc"].median(), color=GREY, linestyle="--", linewidth=0.8)
     scatter.set(xlabel="layer", ylabel="AUROC of the best concept", title="concepts by layer")
     if scatter.collections:

@@ -57,7 +57,7 @@ def subject(pool: dict[str, str]) -> str:
 def with_interval(value: float, low: float, high: float, form: str = ".2f") -> str:
     if pd.isna(value):
         return ""
-    return f"{value:{form}}" if pd.isna(low) else f"{value:{form}} ({low:{form}} to {high:{form}})"
+    return f"{value:{form}}" if pd.isna(low) else f"{value:{form}} ({low:{form}} to {high:{form}})".replace(" ", "\xa0")
 
 
 def with_spread(values: pd.Series, form: str = ".2f") -> str:

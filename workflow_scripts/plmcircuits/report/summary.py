@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from plmcircuits.report.results import Results, with_interval
+import pandas as pd
+
+from plmcircuits.report.results import Results
 
 _TASKS = {"pairs": "your pairs", "indel": "repeats with indels", "multicopy": "repeats of three or more copies"}
 _SIZED_DOWN = {
@@ -21,15 +23,16 @@ class Finding:
 def _circuit_sentence(results: Results, pool: dict[str, str], task: str) -> str:
     quality = results.table("circuit_quality", level="nodes", **pool)
     kept = results.table("consensus", level="nodes", kept=True, **pool)["component"]
-    shape, first = results.shape(pool["model"]), quality.iloc[0]
-    interval = with_interval(first["test"], first["test_low"], first["test_high"], ".0%")
+    shape = results.shape(pool["model"])
+    test, low, high = quality[["test", "test_low", "test_high"]].mean()
+    interval = "too few groups for an interval" if pd.isna(low) else f"95% interval {low:.0%} to {high:.0%}"
     pairs = "untouched" if results.settings["splits.shares"][2] else "validation"
     missed = "" if quality["reached_target"].all() else " Not every search reached its target."
     return (
-        f"On {task}, {pool['model']} recovers {quality['test'].mean():.0%} of the effect on {pairs} pairs with "
-        f"{quality['fraction'].mean():.0%} of its nodes; {kept.str.startswith('a').sum()} of "
-        f"{shape.layers * shape.heads} heads and {kept.str.startswith('m').sum()} of {shape.layers} MLPs recur "
-        f"across {len(quality)} seed(s). Seed {first['seed']} alone, with its 95% interval: {interval}.{missed}"
+        f"On {task}, {quality['fraction'].mean():.0%} of {pool['model']}'s nodes recover {test:.0%} of the effect on "
+        f"{pairs} pairs ({interval}; means over {len(quality)} seed{'s' * (len(quality) > 1)}). "
+        f"{kept.str.startswith('a').sum()} of {shape.layers * shape.heads} heads and {kept.str.startswith('m').sum()} "
+        f"of {shape.layers} MLPs are consistent.{missed}"
     )
 
 
@@ -59,4 +62,4 @@ def caveat(results: Results) -> str | None:
             f"at most {settings['screen.max_masks'] or 'all'} masks an entry",
             "and looser filters than the paper's",
         ]
-    return f"{_SIZED_DOWN[settings['preset']]}: {', '.join(limits)}. Set `preset: full` for the published sizes."
+    return f"{_SIZED_DOWN[settings['preset']]}: {', '.join(limits)}. The preset full has the published sizes."

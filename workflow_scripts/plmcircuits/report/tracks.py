@@ -47,7 +47,7 @@ def residues(results: Results) -> Iterator[Block]:
                 f"Attribution at each residue; the mask (_) is at position {rows.query('masked')['position'].item()}. "
                 "Orange marks what the counterfactual changes, and up helps the answer. The input row shows which "
                 "edits matter, and the other two where the model carries their effect. Choose the proteins with "
-                "`highlight`."
+                "the setting highlight."
             )
             yield Plot(
                 f"{stem('residues', pool)}_{number}", f"Attribution along {entry}: {subject(pool)}", figure, caption

@@ -35,12 +35,13 @@ def single_entry(examples: Sequence[Example]) -> list[Example]:
     return [example for example in examples if not example.repeat or entries[example.repeat.protein] == 1]
 
 
-def showcase(examples: Sequence[Example]) -> Example:
-    """One that is easy to read: short and, if it has a repeat, with a well-conserved one that stands apart."""
+def showcase(examples: Sequence[Example], effects: Mapping[str, float] | None = None) -> Example:
+    """One that is easy to read: short, with a long repeat if it has one, and with a large effect if those are given."""
 
     def clarity(example: Example) -> float:
         length, repeat = len(example.pair.clean), example.repeat
-        return min(repeat.length, length / 4) * repeat.identity / length**1.5 if repeat else -length
+        effect = effects[example.pair.id] if effects else 1
+        return effect * (min(repeat.length, length / 4) if repeat else 1) / length**1.5
 
     return max(examples, key=clarity)
 

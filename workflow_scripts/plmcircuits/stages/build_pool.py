@@ -52,6 +52,8 @@ def main(
         obstacle = verdicts.NO_EFFECT
     elif len(pairs) < min_pairs or families < 3:
         obstacle = f"the pool is too small ({len(pairs)} pairs in {families} groups; it needs {min_pairs} in 3)"
+        if len(pairs) >= min_pairs:
+            obstacle += ", so add unrelated proteins, or give the pairs groups of your own"
 
     pool.write([] if obstacle else map(codecs.pair_row, pairs))
     pools.write([{"pairs": len(pairs), "groups": families, "obstacle": obstacle}])

@@ -6,7 +6,7 @@ from plmcircuits.heads.describe import attention_images
 from plmcircuits.model_stage import open_model
 from plmcircuits.sequences.examples import showcase
 from plmcircuits.stage import Input, Inputs, Job, Output
-from plmcircuits.store import codecs
+from plmcircuits.store import codecs, tables
 
 
 def main(
@@ -21,7 +21,8 @@ def main(
     residue_scores: Output,
 ) -> None:
     model, examples = open_model(job), codecs.read_examples(pool, repeats)
-    shown = [showcase(examples)] if examples else []
+    drops = {row["entry"]: row["clean"] - row["corrupt"] for row in tables.read_rows(effects)}
+    shown = [showcase(examples, drops)] if examples else []
     layers, heads = parse_nodes(codecs.read_kept(consensus), model.shape).heads.nonzero()
     attention_maps.write(
         {"component": f"a{layer}.h{head}", "entry": example.pair.id, "position": example.pair.position}

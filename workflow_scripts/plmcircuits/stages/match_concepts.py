@@ -29,14 +29,14 @@ def main(
     examples = sample(single_entry(codecs.read_examples(pool, repeats)), options["max_pairs"], rng)
     halves = halves_by_group(examples, rng) if options["held_out"] else [examples]
     in_circuit = parse_nodes(codecs.read_kept(consensus), model.shape).neurons
-    if not all(halves) or not in_circuit.any():
+    scored = in_circuit.copy()
+    scored.flat[rng.permutation(np.flatnonzero(~in_circuit))[: options["outside_neurons"]]] = True
+    if not all(halves) or not scored.any():
         for output in job.outputs.values():
             output.write([])
         return
     known = library.concepts() + (library.own_concepts(read_annotations(annotations)) if annotations else [])
     matcher = Matcher.build(known, halves, options["min_tokens"], rng)
-    scored = in_circuit.copy()
-    scored.flat[rng.permutation(np.flatnonzero(~in_circuit))[: options["outside_neurons"]]] = True
     matched = matcher.best_concepts(model, np.argwhere(scored)).assign(in_circuit=in_circuit[scored])
     concepts.write(matcher.census())
     neuron_concepts.write(matched)
