@@ -81,14 +81,18 @@ def test_a_concept_is_chosen_on_one_half_and_scored_on_the_other(tiny, monkeypat
         letters = np.array([c for pair in pairs for c in f"<{Example(pair, None).masked}>"])
         fickle = letters == ("K" if pairs[0] == first[0].pair else "E")
         return torch.tensor(
-            np.stack([np.isin(letters, list("FWY")), -1.0 * (letters == "P"), fickle, letters == "<"])
+            np.stack(
+                [np.isin(letters, list("FWY")), -1.0 * (letters == "P") + (letters == "F"), fickle, letters == "<"]
+            )
         ).float()
 
     monkeypatch.setattr(matching, "neuron_activations", activations)
     matcher = matching.Matcher.build(concepts.concepts(), [first, second], 4, np.random.default_rng(0))
-    found = matcher.best_concepts(tiny, np.array([[0, n] for n in range(4)]))
-    assert found["concept"].tolist() == ["FWY", "P", "K", "BOS"]  # the clique beats the equal class "aromatic"
+    aurocs = matcher.measure(tiny, np.array([[0, n] for n in range(4)]))
+    found, census = matcher.by_neuron(aurocs), matcher.by_concept(aurocs, np.ones(4, bool)).set_index("concept")
+    assert found["concept"].tolist() == ["FWY", "F", "K", "BOS"]  # the clique beats the equal class "aromatic"
     assert found["chosen_auroc"].tolist() == [1] * 4
     assert found["auroc"].tolist() == pytest.approx([1, 1, 0.5, 1], abs=0.05)
     assert found["baseline_auroc"].max() < 0.65
-    assert set(matcher.census().query("skipped")["concept"]) == {"repeat", "partner of the mask"}
+    assert set(census.query("skipped").index) == {"repeat", "partner of the mask"}
+    assert (census.loc["W", "best_neuron"], found["opposite"][1]) == ("m0.n0", "P")

@@ -7,7 +7,13 @@ import numpy as np
 from plmcircuits.models.encoder import Encoder
 from plmcircuits.models.predictions import Predictions, predict, predict_on
 from plmcircuits.progress import progress
-from plmcircuits.sequences.counterfactuals import COUNTERFACTUALS, control_segment, make_pair, partner_changed
+from plmcircuits.sequences.counterfactuals import (
+    COUNTERFACTUALS,
+    control_segment,
+    make_pair,
+    partner_changed,
+    source_spans,
+)
 from plmcircuits.types import Repeat, Span
 
 type Masked = Sequence[tuple[Repeat, int]]  # entries with their masked position
@@ -29,21 +35,18 @@ def flip_rates(model: Encoder, entries: Masked, seed: int, either_side: bool) ->
         pairs = [make_pair(repeat, position, name, seed) for repeat, position in entries]
         controls = [control_segment(repeat, position, name, seed, either_side) for repeat, position in entries]
         clean = clean or predict(model, pairs)
-        source, control = (
-            predict_on(model, pairs, [p.counterfactual for p in pairs]),
-            predict_on(model, pairs, controls),
-        )
+        source = predict_on(model, pairs, [pair.counterfactual for pair in pairs])
         changed = np.array([partner_changed(repeat, pair) for (repeat, _), pair in zip(entries, pairs, strict=True)])
         fits = np.array([sequence is not None for sequence in controls])
+        copy = slice(*source_spans(*entries[0])[0])
+        about = {"counterfactual": name, "example": f"{pairs[0].clean[copy]} {pairs[0].counterfactual[copy]}"}
         for segment, corrupt, where, hit in (
             ("source", source, np.ones_like(fits), changed),
             ("source where a control fits", source, fits, changed),
-            ("control", control, fits, np.zeros_like(fits)),
+            ("control", predict_on(model, pairs, controls), fits, np.zeros_like(fits)),
         ):
             if where.any():
-                yield {"counterfactual": name, "segment": segment, "partner_changed": hit[where].mean()} | _flips(
-                    clean, corrupt, where
-                )
+                yield about | {"segment": segment, "partner_changed": hit[where].mean()} | _flips(clean, corrupt, where)
 
 
 def _splice(into: str, span: Span, out_of: str) -> str:

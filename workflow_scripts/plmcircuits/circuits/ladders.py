@@ -11,10 +11,10 @@ from plmcircuits.circuits.graph import Graph
 
 
 @dataclass(frozen=True)
-class Ladder:
+class Ladder[C: Circuit | EdgeCircuit]:
     """The circuit of each size up to `full`, its members as a mask over `graph.names(level)`, and the sizes to try."""
 
-    circuit: Callable[[int], Circuit | EdgeCircuit]
+    circuit: Callable[[int], C]
     members: Callable[[int], np.ndarray]
     full: int
     grid: list[int]
@@ -32,7 +32,7 @@ def _fraction_grid(fractions: Sequence[float], full: int) -> list[int]:
     return sorted({math.ceil(round(fraction * full, 6)) for fraction in fractions})
 
 
-def node_ladder(graph: Graph, scores: np.ndarray, ranking: str, step: int | None = None) -> Ladder:
+def node_ladder(graph: Graph, scores: np.ndarray, ranking: str, step: int | None = None) -> Ladder[Circuit]:
     """Sizes count the input and the logits, as the paper's do, so the empty circuit has size 2."""
     ranks = np.concatenate([[-1], _ranks(scores[1:], ranking)])
     step = step or math.ceil(graph.nodes / 12)

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from plmcircuits.errors import InputError, warn
 from plmcircuits.files.text import MAX_LINE, read_lines, require_file
 
 MAX_ROWS = 200_000
 MAX_CHARACTERS = 100_000_000
+_MAX_CELLS = 10_000_000
 _HEADER_WITHIN = 30
 _NUMBER = re.compile(r"\+?\d{1,12}([.,]\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
 _THOUSANDS = re.compile(r"\d{1,3}[.,]\d{3}")  # 1.000 could be one or a thousand
@@ -54,6 +56,15 @@ def _value(cell: str) -> str:
     return text[1:] if re.match(r"'[=+\-@]", text) else text
 
 
+def _filled(path: Path, sheet: Any) -> Iterator[Cells]:
+    cells = 0
+    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+        if (cells := cells + max(len(row), 1)) > _MAX_CELLS:
+            raise InputError(f"{path}, row {number}: over the limit of {_MAX_CELLS:,} cells. Save it as CSV.")
+        if any(cell is not None for cell in row):
+            yield number, ["" if cell is None else str(cell) for cell in row]
+
+
 def _workbook(path: Path, required: Sequence[str], max_rows: int) -> list[Cells]:
     """The one sheet that has the required columns, or else the first."""
     import openpyxl
@@ -65,10 +76,7 @@ def _workbook(path: Path, required: Sequence[str], max_rows: int) -> list[Cells]
             sheets = {}
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()
-                rows = enumerate(sheet.iter_rows(values_only=True), 1)
-                filled = ((n, row) for n, row in rows if any(cell is not None for cell in row))
-                texts = ((n, ["" if cell is None else str(cell) for cell in row]) for n, row in filled)
-                sheets[sheet.title] = list(islice(texts, max_rows + _HEADER_WITHIN + 1))
+                sheets[sheet.title] = list(islice(_filled(path, sheet), max_rows + _HEADER_WITHIN + 1))
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged workbook

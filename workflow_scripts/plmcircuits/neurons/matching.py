@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import torch
 
 from plmcircuits.models.encoder import Encoder
 from plmcircuits.neurons.activations import neuron_activations
@@ -28,11 +27,27 @@ def _shuffled(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return shuffled
 
 
-def assign(choosing: np.ndarray, scoring: np.ndarray, floors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """[neuron, 2]: the best and second-best concept on `choosing`, and their `scoring` values. Ties go to the first."""
-    allowed = np.where(choosing >= floors, choosing, -1)
-    top = np.argsort(-allowed, axis=1, kind="stable")[:, :2]
-    return top, np.where(np.take_along_axis(allowed, top, 1) < 0, np.nan, np.take_along_axis(scoring, top, 1))
+@dataclass(frozen=True)
+class Aurocs:
+    """[neuron, row of the labels], on the half that chooses and on the half that scores.
+
+    A neuron may mark its concept by going negative. That direction, `positive`, is part of the choice.
+    """
+
+    neurons: np.ndarray  # [neuron, 2]: layer and index
+    choosing: np.ndarray
+    scoring: np.ndarray
+    positive: np.ndarray
+
+    @property
+    def names(self) -> np.ndarray:
+        return np.array([f"m{layer}.n{index}" for layer, index in self.neurons])
+
+    def best(self, allowed: np.ndarray, axis: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        """The allowed choice along an axis, the first on a tie, and its score. That is NaN if none is allowed."""
+        index = np.where(allowed, self.choosing, -1).argmax(axis, keepdims=True)
+        score = np.take_along_axis(np.where(allowed, self.scoring, np.nan), index, axis)
+        return index.squeeze(axis), score.squeeze(axis)
 
 
 @dataclass(frozen=True)
@@ -57,66 +72,69 @@ class Matcher:
         floors = [concept.min_auroc for concept in (*concepts, *concepts, *chance)]
         return cls(concepts, halves, labels, np.where(fewest >= min_tokens, floors, np.inf))
 
-    def census(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {
-                "concept": c.name,
-                "category": c.category,
-                "members": (row == MEMBER).sum(),
-                "others": (row == OTHER).sum(),
-            }
-            | {"skipped": bool(np.isinf(floor))}
-            for c, row, floor in zip(self.concepts, self.labels[0], self.floors, strict=False)
-        )
-
-    def _describe(self, activations: list[torch.Tensor], device: torch.device) -> pd.DataFrame:
-        matches = [match(values, labels, device) for values, labels in zip(activations, self.labels, strict=True)]
-        # A neuron may mark its concept by going negative. The direction is part of the choice.
-        choosing, scoring = (np.where(matches[0].positive, m.auroc, 1 - m.auroc) for m in (matches[0], matches[-1]))
-        count = len(self.concepts)
-        (top, real), (_, shuffled), (_, chance) = (
-            assign(choosing[:, part], scoring[:, part], self.floors[part])
-            for part in (slice(count), slice(count, 2 * count), slice(2 * count, None))
-        )
-        names, categories = np.array([(concept.name, concept.category) for concept in self.concepts]).T
-        best = {"concept": names[top[:, 0]], "category": categories[top[:, 0]], "auroc": real[:, 0]}
-        best["chosen_auroc"] = choosing[np.arange(len(top)), top[:, 0]]
-        rest = {"runner_up": names[top[:, 1]], "runner_up_auroc": real[:, 1]}
-        baselines = {"baseline_auroc": shuffled[:, 0], "random_set_auroc": chance[:, 0]}
-        described = pd.DataFrame(best | rest | baselines)
-        return described.where(described["auroc"].notna(), axis=0)
-
-    def best_concepts(self, model: Encoder, neurons: np.ndarray) -> pd.DataFrame:
-        """A row for each (layer, neuron) of `neurons` [n, 2], which are sorted by layer."""
+    def measure(self, model: Encoder, neurons: np.ndarray) -> Aurocs:
+        """For (layer, neuron) rows that are sorted by layer."""
         per_pass = max(_HELD_FLOATS // sum(labels.shape[1] for labels in self.labels), 1)
         parts = []
-        for start in range(0, len(neurons), per_pass):
-            some = neurons[start : start + per_pass]
-            activations = [neuron_activations(model, [e.pair for e in half], some) for half in self.halves]
-            parts.append(self._describe(activations, model.device))
-        names = {
-            "component": [f"m{layer}.n{n}" for layer, n in neurons],
-            "layer": neurons[:, 0],
-            "neuron": neurons[:, 1],
-        }
-        return pd.concat(parts, ignore_index=True).assign(**names)
+        for some in np.split(neurons, range(per_pass, len(neurons), per_pass)):
+            matches = [
+                match(neuron_activations(model, [example.pair for example in half], some), labels, model.device)
+                for half, labels in zip(self.halves, self.labels, strict=True)
+            ]
+            positive = matches[0].positive
+            parts.append([*(np.where(positive, m.auroc, 1 - m.auroc) for m in (matches[0], matches[-1])), positive])
+        return Aurocs(neurons, *map(np.concatenate, zip(*parts, strict=True)))
+
+    def by_neuron(self, aurocs: Aurocs) -> pd.DataFrame:
+        count, columns, rows = len(self.concepts), np.arange(len(self.floors)), np.arange(len(aurocs.neurons))
+        allowed = aurocs.choosing >= self.floors
+        real, shuffled, chance = (allowed & (np.minimum(columns // count, 2) == part) for part in range(3))
+        top, auroc = aurocs.best(real)
+        names, categories = np.array([(concept.name, concept.category) for concept in self.concepts]).T
+
+        def named(column: str, among: np.ndarray) -> dict[str, object]:
+            index, score = aurocs.best(among)
+            return {column: pd.Series(names[index]).where(among.any(1)), f"{column}_auroc": score}
+
+        return pd.DataFrame(
+            {"component": aurocs.names, "layer": aurocs.neurons[:, 0], "neuron": aurocs.neurons[:, 1]}
+            | {"concept": pd.Series(names[top]).where(real.any(1)), "category": categories[top], "auroc": auroc}
+            | {"chosen_auroc": aurocs.choosing[rows, top]}
+            | named("runner_up", real & (columns != top[:, None]))
+            | named("opposite", real & (aurocs.positive != aurocs.positive[rows, top][:, None]))
+            | {"baseline_auroc": aurocs.best(shuffled)[1], "random_set_auroc": aurocs.best(chance)[1]}
+        )
+
+    def by_concept(self, aurocs: Aurocs, candidates: np.ndarray) -> pd.DataFrame:
+        """Each concept's tokens, and its best neuron among the `candidates`, even if that prefers another concept."""
+        count, skipped = len(self.concepts), np.isinf(self.floors)
+        top, auroc = (column[:count] for column in aurocs.best(candidates[:, None] & ~skipped, axis=0))
+        return pd.DataFrame(
+            {"concept": [c.name for c in self.concepts], "category": [c.category for c in self.concepts]}
+            | {"members": (self.labels[0][:count] == MEMBER).sum(1), "others": (self.labels[0][:count] == OTHER).sum(1)}
+            | {"skipped": skipped[:count], "best_neuron": pd.Series(aurocs.names[top]).mask(np.isnan(auroc))}
+            | {"best_auroc": auroc}
+        )
 
 
 def example_rows(
     model: Encoder, matched: pd.DataFrame, concepts: list[Concept], example: Example
 ) -> list[dict[str, object]]:
-    """The circuit's best neuron in each category, along one example."""
-    best = (
-        matched.query("in_circuit").dropna(subset="auroc").sort_values("chosen_auroc", ascending=False, kind="stable")
+    """Along one example: the circuit's best neuron in each category, and its best with two opposite concepts."""
+    ranked = (
+        matched.query("in_circuit").dropna(subset="concept").sort_values("chosen_auroc", ascending=False, kind="stable")
     )
-    best = best.drop_duplicates("category").sort_values(["layer", "neuron"])
-    if best.empty:
+    two_sided = ranked.query("category == 'amino acid' and opposite_auroc >= 0.9").nlargest(1, "opposite_auroc")
+    shown = pd.concat([ranked.drop_duplicates("category").assign(opposite=None), two_sided]).sort_values(
+        ["layer", "neuron"]
+    )
+    if shown.empty:
         return []
-    activations = neuron_activations(model, [example.pair], best[["layer", "neuron"]].to_numpy())
+    activations = neuron_activations(model, [example.pair], shown[["layer", "neuron"]].to_numpy())
     by_name = {(concept.name, concept.category): concept for concept in concepts}
     return [
-        {"component": row.component, "concept": row.concept, "auroc": row.auroc, "activations": values}
-        | {"entry": example.pair.id, "sequence": example.masked}
+        {"component": row.component, "concept": row.concept, "opposite": row.opposite, "auroc": row.auroc}
+        | {"entry": example.pair.id, "sequence": example.masked, "activations": values}
         | {"members": (by_name[row.concept, row.category].label(example) == MEMBER).tolist()}
-        for row, values in zip(best.itertuples(), activations.tolist(), strict=True)
+        for row, values in zip(shown.itertuples(), activations.tolist(), strict=True)
     ]

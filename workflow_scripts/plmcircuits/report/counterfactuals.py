@@ -37,6 +37,13 @@ def _flip_rates(results: Results) -> Iterator[Block]:
             "repeat."
         )
         yield Plot(f"flip_rates_{model}", f"The ten counterfactuals: {model}", figure, caption)
+        shown = rates[(rates["task"] == tasks[-1]) & (rates["segment"] == "source")]
+        copies = shown["example"].str.split(expand=True).set_axis(["source copy", "corrupted"], axis=1)
+        caption = (
+            f"One source copy of the {tasks[-1]} task, and how often the residue aligned with the mask is changed."
+        )
+        table = pd.concat([shown["counterfactual"], copies, shown["partner_changed"]], axis=1)
+        yield Table(f"What each counterfactual does: {model}", table, caption, folded=True)
 
 
 def counterfactuals(results: Results) -> Iterator[Block]:

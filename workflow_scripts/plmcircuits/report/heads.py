@@ -121,6 +121,12 @@ def heads(results: Results) -> Iterator[Block]:
         yield _examples(results, pool, table, maps)
         yield _clusters(results, pool, table)
         yield _profiles(results, pool)
+        members = table.sort_values(["layer", "head"]).reset_index().groupby("label")["component"].agg(", ".join)
+        yield Table(
+            f"Cluster members: {subject(pool)}",
+            members.reset_index(),
+            "A name describes its cluster, not every member.",
+        )
         if results.own_question:
             yield Note("Not applicable without repeats: the induction and repeat-focus features, and their outliers.")
         elif len(outliers := table.query("focus_outlier").sort_values("repeat_focus", ascending=False)):

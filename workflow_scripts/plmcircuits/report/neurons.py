@@ -81,6 +81,7 @@ def _examples(pool: dict[str, str], rows: pd.DataFrame) -> Plot:
     figure, axes = panels(len(rows), 9.6, 0.95, columns=1)
     for ax, row in zip(axes, rows.itertuples(), strict=True):
         title = f"{row.component}: {row.concept} (AUROC {row.auroc:.2f})"
+        title += "" if pd.isna(row.opposite) else f", and {row.opposite} with the other sign"
         draw_track(ax, f"<{row.sequence}>", row.activations, row.members, 0, title)
     caption = (
         f"The best neuron of each category along {rows['entry'].iloc[0]}, with the concept's tokens in orange. "
@@ -97,9 +98,11 @@ def neurons(results: Results) -> Iterator[Block]:
             yield _counts(results, pool, matched)
         if len(examples := results.table("neuron_examples", **pool)):
             yield _examples(pool, examples)
-        if len(own := circuit.query("kind == 'own'").nlargest(20, "auroc")):
-            shown = own[["component", "concept", "auroc", "runner_up", "runner_up_auroc"]]
-            yield Table(f"Neurons for your own concepts: {subject(pool)}", shown, "The twenty best at most.")
+        census = results.table("concepts", **pool)[["concept", "category", "members", "best_neuron", "best_auroc"]]
+        caption = "Each concept's tokens, and its best consistent neuron, which may suit another concept better still."
+        if len(own := census.query("category == 'own'")):
+            yield Table(f"Your own concepts: {subject(pool)}", own, caption)
+        yield Table(f"Every concept: {subject(pool)}", census, caption)
         skipped = results.table("concepts", skipped=True, **pool)
         if results.own_question:
             skipped = skipped.query("category != 'repeat'")

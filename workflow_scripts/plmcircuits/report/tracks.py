@@ -26,9 +26,9 @@ def draw_track(
     axes.set_title(title, loc="left", fontsize=9)
     if len(letters) <= _LETTERED:
         axes.set_xticks([])
-        for position, letter in zip(positions, letters, strict=True):
-            place = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "top"}
-            axes.text(position, -0.03, letter, fontsize=min(8, 900 / len(letters)), family="monospace", **place)
+        size, under = min(8, 900 / len(letters)), axes.get_xaxis_transform()
+        for position, letter in enumerate(letters, first):
+            axes.text(position, -0.03, letter, fontsize=size, family="monospace", transform=under, ha="center", va="top")
 
 
 def residues(results: Results) -> Iterator[Block]:

@@ -37,7 +37,8 @@ def main(
         return
     known = library.concepts() + (library.own_concepts(read_annotations(annotations)) if annotations else [])
     matcher = Matcher.build(known, halves, options["min_tokens"], rng)
-    matched = matcher.best_concepts(model, np.argwhere(scored)).assign(in_circuit=in_circuit[scored])
-    concepts.write(matcher.census())
+    aurocs = matcher.measure(model, np.argwhere(scored))
+    matched = matcher.by_neuron(aurocs).assign(in_circuit=in_circuit[scored])
+    concepts.write(matcher.by_concept(aurocs, in_circuit[scored]))
     neuron_concepts.write(matched)
     neuron_examples.write(example_rows(model, matched, known, showcase(halves[-1])))

@@ -26,6 +26,7 @@ def main(
             output.write([])
         return
     graph, values = Graph(model.shape), scored["score"].to_numpy()
+    ladder: ladders.Ladder
     if level == "nodes":
         ladder = ladders.node_ladder(graph, values, search["ranking"], search["step"])
     elif level == "neurons":

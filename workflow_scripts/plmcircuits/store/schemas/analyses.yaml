@@ -1,7 +1,7 @@
 flip_rates:
-  about: How often each counterfactual makes the prediction wrong, and the mean drop in the answer's probability. The `segment` is `source`, `control`, or `source where a control fits`.
+  about: How often each counterfactual makes the prediction wrong, and the mean drop in the answer's probability. The `segment` is `source`, `control`, or `source where a control fits`, and `example` is one entry's source copy before and after.
   keys: [model, task]
-  columns: {counterfactual: string, segment: string, entries: int, flip_rate: float, probability_drop: float, partner_changed: float}
+  columns: {counterfactual: string, segment: string, entries: int, flip_rate: float, probability_drop: float, partner_changed: float, example: string}
 copy_reading:
   about: For repeats of three or more copies, the drop in the metric when one other copy is corrupted, when all but that one are, and when all are. `nearness` is 1 for the copy closest to the mask.
   keys: [model, task]
@@ -35,17 +35,17 @@ residue_scores:
   keys: [model, task, counterfactual]
   columns: {entry: string, position: position, residue: string, replacement: string, masked: bool, input: float, heads: float, mlps: float}
 concepts:
-  about: Each concept's tokens among those that concepts are chosen on, and whether it was skipped for having too few.
+  about: Each concept's tokens among those that concepts are chosen on, whether it was skipped for having too few, and its best consistent neuron.
   keys: [model, task, counterfactual]
-  columns: {concept: string, category: string, members: int, others: int, skipped: bool}
+  columns: {concept: string, category: string, members: int, others: int, skipped: bool, best_neuron: string, best_auroc: float}
 neuron_concepts:
-  about: Each neuron's best concept, with its AUROC on the held-out proteins. The two baselines repeat the choice and the scoring on random tokens and on random residue sets.
+  about: Each neuron's best concept, with its AUROC on the held-out proteins. `opposite` is its best concept of the other sign. The two baselines repeat the choice and the scoring on random tokens and on random residue sets.
   keys: [model, task, counterfactual]
-  columns: {component: string, layer: int, neuron: int, in_circuit: bool, concept: string, category: string, auroc: float, chosen_auroc: float, runner_up: string, runner_up_auroc: float, baseline_auroc: float, random_set_auroc: float}
+  columns: {component: string, layer: int, neuron: int, in_circuit: bool, concept: string, category: string, auroc: float, chosen_auroc: float, runner_up: string, runner_up_auroc: float, opposite: string, opposite_auroc: float, baseline_auroc: float, random_set_auroc: float}
 neuron_examples:
   about: The best neuron of each category along one example, BOS and EOS included.
   keys: [model, task, counterfactual]
-  columns: {component: string, concept: string, auroc: float, entry: string, sequence: string, activations: "float[]", members: "bool[]"}
+  columns: {component: string, concept: string, opposite: string, auroc: float, entry: string, sequence: string, activations: "float[]", members: "bool[]"}
 component_lens:
   about: The logit lens at the masked position, of every head, every MLP and the residual stream after each layer.
   keys: [model, task, counterfactual]
