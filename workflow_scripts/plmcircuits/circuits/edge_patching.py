@@ -16,20 +16,21 @@ from plmcircuits.circuits.patching import take
 from plmcircuits.models.batches import to_device
 from plmcircuits.models.encoder import Encoder, Frame, Linear, Site, Trace, norm
 
-SITES: tuple[Site, ...] = ("attention_in", "q", "k", "v", "head", "mlp_in", "mlp_out", "residual")
+_PARTS: tuple[Site, ...] = ("q", "k", "v")
+SITES: tuple[Site, ...] = ("attention_in", *_PARTS, "head", "mlp_in", "mlp_out", "residual")
 
 
 @dataclass(frozen=True)
 class _Slots:
-    """The heads whose q, k or v slot has a kept edge, and those edges [head, live source]."""
+    """For each of q, k and v, the heads whose slot has a kept edge; and all those edges [slot, live source]."""
 
-    heads: Tensor
+    heads: dict[Site, Tensor]
     edges: Tensor
 
 
 @dataclass(frozen=True)
 class _Layer:
-    slots: dict[Site, _Slots]
+    slots: _Slots
     heads: Tensor  # the live heads, those with an outgoing edge
     rows: Tensor  # the same, as rows of the projections
     mlp: Tensor | None  # the MLP's incoming edges [1, live source], if it is live
@@ -52,11 +53,9 @@ class EdgePatch:
         self.model, self.live, self.layers = model, int(live.sum()), []
         for layer in range(model.shape.layers):
             source, slot = graph.first_source(layer), graph.first_slot(layer)
-            fed = circuit.edges[:, slot : slot + 3 * count].any(0).reshape(3, count)
-            slots = {
-                part: _Slots(send(np.flatnonzero(row)), into(slot + i * count + np.flatnonzero(row), source))
-                for i, (part, row) in enumerate(zip(SITES[1:4], fed, strict=True))
-            }
+            fed = circuit.edges[:, slot : slot + 3 * count].any(0)
+            by_part = {part: send(np.flatnonzero(row)) for part, row in zip(_PARTS, np.split(fed, 3), strict=True)}
+            slots = _Slots(by_part, into(slot + np.flatnonzero(fed), source))
             heads = live[source : source + count]
             rows = np.flatnonzero(np.repeat(heads, model.shape.d_head))
             mlp = into([slot + 3 * count], source + count) if live[source + count] else None
@@ -73,10 +72,9 @@ class EdgePatch:
             if layer == last:
                 written = here.pick(changes.permute(1, 2, 0, 3)).permute(2, 0, 1, 3).contiguous()
             if len(plan.heads):
-                x = corrupt["attention_in", layer]
-                q = self._project(layer, "q", corrupt, here.pick(x), written)
-                q, k = block.norm_qk(q, self._project(layer, "k", corrupt, x, changes))
-                v = self._project(layer, "v", corrupt, x, changes)
+                inputs = self._slot_inputs(layer, corrupt["attention_in", layer], changes, written, here)
+                q, k, v = (self._project(layer, part, corrupt, x) for part, x in zip(_PARTS, inputs, strict=True))
+                q, k = block.norm_qk(q, k)
                 heads = block.attend(take(q, plan.rows), take(k, plan.rows), take(v, plan.rows), here)
                 change = (heads - corrupt["head", layer].index_select(2, plan.heads)).flatten(0, 1)
                 projections = self.model.head_projections(layer).index_select(0, plan.heads)
@@ -89,19 +87,26 @@ class EdgePatch:
                 filled += 1
         return self.model.unembed(_read(corrupt["residual", last], self.into_logits, written)[0])
 
-    def _project(self, layer: int, part: Site, corrupt: Trace, x: Tensor, changes: Tensor) -> Tensor:
+    def _slot_inputs(self, layer: int, x: Tensor, changes: Tensor, written: Tensor, frame: Frame) -> list[Tensor]:
+        """What the fed q, k and v slots read. Reading the changes is the main cost, so it is done once."""
+        slots = self.layers[layer].slots
+        q, k, v = (len(slots.heads[part]) for part in _PARTS)
+        if frame.position is None:
+            return list(_read(x, slots.edges, changes).split([q, k, v]))
+        return [_read(frame.pick(x), slots.edges[:q], written), *_read(x, slots.edges[q:], changes).split([k, v])]
+
+    def _project(self, layer: int, part: Site, corrupt: Trace, inputs: Tensor) -> Tensor:
         """All heads' q, k or v, each from its own slot."""
-        slots = self.layers[layer].slots[part]
-        if not len(slots.heads):
+        heads = self.layers[layer].slots.heads[part]
+        if not len(heads):
             return corrupt[part, layer]
         linear: Linear = getattr(self.model.blocks[layer], part)
         assert linear.bias is not None
         by_head = (self.model.shape.heads, -1)
-        weights = linear.weight.unflatten(0, by_head).index_select(0, slots.heads).transpose(1, 2)
-        biases = linear.bias.unflatten(0, by_head).index_select(0, slots.heads).unsqueeze(1)
-        inputs = norm(_read(x, slots.edges, changes)).flatten(1, 2).to(weights.dtype)
-        fresh = torch.baddbmm(biases, inputs, weights).float().transpose(0, 1)
-        projected = corrupt[part, layer].flatten(0, 1).unflatten(1, by_head).index_copy(1, slots.heads, fresh)
+        weights = linear.weight.T.unflatten(1, by_head).transpose(0, 1).index_select(0, heads)
+        biases = linear.bias.unflatten(0, by_head).index_select(0, heads).unsqueeze(1)
+        fresh = torch.baddbmm(biases, norm(inputs).flatten(1, 2).to(weights.dtype), weights).float().transpose(0, 1)
+        projected = corrupt[part, layer].flatten(0, 1).unflatten(1, by_head).index_copy(1, heads, fresh)
         return projected.view_as(corrupt[part, layer])
 
 

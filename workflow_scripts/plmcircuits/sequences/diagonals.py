@@ -35,12 +35,28 @@ def best_window(
 
 
 @njit(cache=True)
+def _peaks(codes: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """The best segment's score on each diagonal. All diagonals advance together, which compiles to vector code."""
+    profile = np.ascontiguousarray(matrix[:, codes])
+    totals, peaks = np.zeros(len(codes), np.int32), np.zeros(len(codes), np.int32)
+    for i in range(len(codes)):
+        scores = profile[codes[i], i:]
+        for offset in range(len(scores)):
+            total = max(np.int32(totals[offset] + scores[offset]), np.int32(0))
+            totals[offset], peaks[offset] = total, max(peaks[offset], total)
+    return peaks
+
+
+@njit(cache=True)
 def similar_windows(
     codes: np.ndarray, matrix: np.ndarray, min_score: int, shortest: int, identity: float
 ) -> list[tuple[int, int, int, int]]:
     """(score, first start, second start, length) of each pair of similar windows that do not overlap."""
     hits = []
+    peaks = _peaks(codes, matrix)
     for offset in range(shortest, len(codes) - shortest + 1):
+        if peaks[offset] < min_score:
+            continue
         columns = len(codes) - offset
         segments = []
         total = peak = start = peak_end = 0

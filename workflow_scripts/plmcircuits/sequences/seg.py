@@ -42,7 +42,9 @@ def _least_probable(codes: np.ndarray, start: int, end: int) -> tuple[int, int]:
     """
     size = end - start
     shortest = max(2, size - MAX_TRIM + 1)
-    logs = np.log(np.maximum(np.arange(size + UNKNOWN + 2), 1))
+    # NCBI's program reads ln n! from a table of six decimals, and that rounding settles most exact ties.
+    log_factorials = np.round(np.cumsum(np.log(np.maximum(np.arange(size + UNKNOWN + 2), 1))), 6)
+    logs = np.append(0.0, np.diff(log_factorials))
     best, best_start, best_end = 0.0, start, end
     for left in range(start, end - shortest + 1):
         counts = np.zeros(UNKNOWN, np.int64)
