@@ -1,0 +1,1 @@
+"""What `plmcircuits benchmark` measures."""
