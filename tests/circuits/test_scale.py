@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 import torch
 from plmcircuits.benchmark.subjects import random_encoder
+from plmcircuits.circuits import attribution
 from plmcircuits.circuits.attribution import attribute
 from plmcircuits.circuits.circuit import EdgeCircuit, parse_circuit
-from plmcircuits.circuits.faithfulness import Evaluator
+from plmcircuits.circuits.faithfulness import Evaluator, patched_metrics
 from plmcircuits.circuits.graph import Graph
+from plmcircuits.models import batches
+from plmcircuits.models.catalog import CATALOG
 from plmcircuits.types import Shape
 from support import repeat_pairs
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -62,3 +65,17 @@ def test_field_report_13_one_long_protein_last_costs_only_its_own_memory(work):
     short, alone, together = (metered(work, some) for some in (pairs[:-1], pairs[-1:], pairs))
     assert short.peak < alone.peak
     assert np.isclose(together.peak, alone.peak, rtol=0.05)
+
+
+def test_esm3_with_400_residues_needs_well_under_40_gb(monkeypatch):
+    """Counted on the meta device, which allocates nothing. The weights are included."""
+    for module in (attribution, batches):
+        monkeypatch.setattr(module, "finite", lambda values, what: np.zeros(values.shape))
+    shape, pairs = CATALOG["esm3_open"].shape, repeat_pairs([400])
+    with Meter() as meter:
+        model = random_encoder("esm3", shape, torch.device("meta"))
+        weights = meter.peak
+        attribute(model, pairs, 5, edges=True)
+        patched_metrics(model, pairs, [EdgeCircuit(Graph(shape).edges)])
+    assert weights == pytest.approx(4 * 1.36e9, rel=0.02)
+    assert 2 * weights < meter.peak < 30e9

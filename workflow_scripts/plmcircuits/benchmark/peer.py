@@ -87,7 +87,7 @@ class Peer:
             for site, keep, old in zip(self.sites, masks, before, strict=True):
                 site.input = torch.where(keep, site.input, old)
             logits = self.traced.output.logits.save()
-        return logits
+        return logits  # noqa: RET504 (nnsight runs the block apart, so it cannot return)
 
     def _masks(self, circuit: Circuit) -> list[Tensor]:
         layers = zip(np.repeat(circuit.heads, self.ours.shape.d_head, 1), circuit.neurons, strict=True)

@@ -9,6 +9,7 @@ from plmcircuits.amino_acids import STANDARD, UNKNOWN, blosum62
 
 _MARGIN = 4  # a window may reach this far past its segment, to gain length or identity
 _WALL = -1000  # no alignment crosses a masked residue
+_IDENTITY = np.where(np.eye(UNKNOWN + 1), 1, _WALL).astype(np.int32)
 
 
 @cache
@@ -88,7 +89,10 @@ def similar_windows(
 def exact_matches(codes: np.ndarray, shortest: int) -> list[tuple[int, int]]:
     """(start, length) of the first word of each exact match that cannot be extended either way."""
     matches = []
+    longest_runs = _peaks(codes, _IDENTITY)
     for offset in range(1, len(codes) - shortest + 1):
+        if longest_runs[offset] < shortest:
+            continue
         run = 0
         for i in range(len(codes) - offset):
             same = codes[i] == codes[i + offset] and codes[i] != UNKNOWN
