@@ -47,10 +47,7 @@ def test_seg_gives_the_oracles_mask(fasta):
     masks = {name: set() for name in PROTEINS.index}
     for row in tsv(cli("seg", fasta).stdout).itertuples():
         masks[row.id] |= set(range(row.start - 1, row.end))
-    assert (
-        np.mean([masks[name] == {i for s in spans(text) for i in range(*s)} for name, text in PROTEINS.seg.items()])
-        >= 0.995
-    )
+    assert masks == {name: {i for s in spans(text) for i in range(*s)} for name, text in PROTEINS.seg.items()}
 
 
 def test_strong_gapless_repeats_are_recalled():

@@ -12,6 +12,7 @@ from plmcircuits.benchmark.subjects import open_subject
 from plmcircuits.benchmark.workloads import STEPS, planted_pairs
 from plmcircuits.circuits import ladders
 from plmcircuits.circuits.attribution import attribute
+from plmcircuits.circuits.circuit import Circuit
 from plmcircuits.circuits.discovery import choose_size, summary_row
 from plmcircuits.circuits.faithfulness import Evaluator
 from plmcircuits.circuits.graph import LEVELS, Graph
@@ -62,7 +63,7 @@ def discovery_rows(name: str, device: torch.device, residues: int) -> Iterator[R
             ladder = ladders.node_ladder(graph, scores.nodes, "absolute")
             target = schema()["properties"]["target_faithfulness"]["default"]
         elif level == "neurons":
-            nodes = found["nodes"][0].circuit(found["nodes"][1].chosen)
+            nodes = Circuit.of_sources(model.shape, found["nodes"][0].members(found["nodes"][1].chosen))
             ladder = ladders.neuron_ladder(nodes, scores.neurons, "absolute", fractions)
             target = default("search", "neuron_target")
         else:

@@ -37,7 +37,7 @@ def stage_rows(name: str, device: torch.device, residues: int) -> Iterator[Row]:
 
 def _agreement(precision: str, level: str, exact: np.ndarray, rounded: np.ndarray) -> Iterator[Row]:
     top = min(_TOP[level], len(exact) // 2)
-    shared = np.intersect1d(*(np.argsort(-np.abs(scores))[:top] for scores in (exact, rounded)))
+    shared = np.intersect1d(np.argsort(-np.abs(exact))[:top], np.argsort(-np.abs(rounded))[:top])
     yield Row(f"{precision}: top {top} {level} shared with float32", len(shared) / top, "share")
     error = np.linalg.norm(rounded - exact) / np.linalg.norm(exact)
     yield Row(f"{precision}: relative error of the scores of {level}", float(error), "share")

@@ -51,7 +51,8 @@ def workloads(model: Encoder, ranked_on: Sequence[Pair]) -> dict[str, Workload]:
     """Curves have eight sizes up to the whole graph. Neurons are chosen within the better half of the nodes."""
     graph, scores = Graph(model.shape), attribute(model, ranked_on, STEPS, edges=True)
     nodes = ladders.node_ladder(graph, scores.nodes, "absolute")
-    neurons = ladders.neuron_ladder(nodes.circuit(graph.nodes // 2), scores.neurons, "absolute", FRACTIONS)
+    better_half = Circuit.of_sources(model.shape, nodes.members(graph.nodes // 2))
+    neurons = ladders.neuron_ladder(better_half, scores.neurons, "absolute", FRACTIONS)
     edges = ladders.edge_ladder(graph, scores.of_level("edges", graph), "absolute", FRACTIONS)
 
     def score(with_edges: bool) -> Workload:
