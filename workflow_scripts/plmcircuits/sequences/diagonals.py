@@ -9,6 +9,7 @@ from plmcircuits.amino_acids import STANDARD, UNKNOWN, blosum62
 
 _MARGIN = 4  # a window may reach this far past its segment, to gain length or identity
 _WALL = -1000  # no alignment crosses a masked residue
+_IDENTITY = np.where(np.eye(UNKNOWN + 1), 1, _WALL).astype(np.int32)
 
 
 @cache
@@ -35,12 +36,28 @@ def best_window(
 
 
 @njit(cache=True)
+def _peaks(codes: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """The best segment's score on each diagonal. All diagonals advance together, which compiles to vector code."""
+    profile = np.ascontiguousarray(matrix[:, codes])
+    totals, peaks = np.zeros(len(codes), np.int32), np.zeros(len(codes), np.int32)
+    for i in range(len(codes)):
+        scores = profile[codes[i], i:]
+        for offset in range(len(scores)):
+            total = max(np.int32(totals[offset] + scores[offset]), np.int32(0))
+            totals[offset], peaks[offset] = total, max(peaks[offset], total)
+    return peaks
+
+
+@njit(cache=True)
 def similar_windows(
     codes: np.ndarray, matrix: np.ndarray, min_score: int, shortest: int, identity: float
 ) -> list[tuple[int, int, int, int]]:
     """(score, first start, second start, length) of each pair of similar windows that do not overlap."""
     hits = []
+    peaks = _peaks(codes, matrix)
     for offset in range(shortest, len(codes) - shortest + 1):
+        if peaks[offset] < min_score:
+            continue
         columns = len(codes) - offset
         segments = []
         total = peak = start = peak_end = 0
@@ -72,7 +89,10 @@ def similar_windows(
 def exact_matches(codes: np.ndarray, shortest: int) -> list[tuple[int, int]]:
     """(start, length) of the first word of each exact match that cannot be extended either way."""
     matches = []
+    longest_runs = _peaks(codes, _IDENTITY)
     for offset in range(1, len(codes) - shortest + 1):
+        if longest_runs[offset] < shortest:
+            continue
         run = 0
         for i in range(len(codes) - offset):
             same = codes[i] == codes[i + offset] and codes[i] != UNKNOWN
