@@ -89,7 +89,7 @@ def test_swapped_weights_are_caught(study, checkpoint, file):
 
 
 def test_results_that_a_partial_run_left_behind_are_stale(study):
-    configure(study, splits={"size": 9})
+    configure(study, splits={"size": 7})
     cli("run", CONSENSUS, "--until", "draw_pairs", cwd=study)
     assert ("stale", SCORES) in problems(study, CONSENSUS)
 

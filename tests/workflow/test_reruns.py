@@ -100,7 +100,7 @@ def test_a_copy_with_new_mtimes_reruns_only_what_it_would_have_rerun_at_home(stu
 
 
 def test_stale_work_stays_stale_when_mtimes_say_otherwise(study):
-    configure(study, splits={"size": 9})
+    configure(study, splits={"size": 7})
     result = cli("run", "results/pairs/esm2_8m/pairs/given/seed1.parquet", cwd=study)
     assert jobs_in(result.stdout + result.stderr) == ["draw_pairs 1"]
     shutil.rmtree(study / ".snakemake")
