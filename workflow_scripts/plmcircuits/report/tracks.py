@@ -28,7 +28,9 @@ def draw_track(
         axes.set_xticks([])
         size, under = min(8, 900 / len(letters)), axes.get_xaxis_transform()
         for position, letter in enumerate(letters, first):
-            axes.text(position, -0.03, letter, fontsize=size, family="monospace", transform=under, ha="center", va="top")
+            axes.text(
+                position, -0.03, letter, fontsize=size, family="monospace", transform=under, ha="center", va="top"
+            )
 
 
 def residues(results: Results) -> Iterator[Block]:
