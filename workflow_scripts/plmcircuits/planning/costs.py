@@ -111,7 +111,7 @@ FORWARDS: dict[str, Callable[[Size], float]] = {
     "describe_heads": _pooled("heads", 4),
     "read_lens": _pooled("heads", 1.5),
     "match_concepts": _pooled("concepts", 4),
-    "pool_proteins": lambda size: 2 * 0.8 * size.entries,  # the model, and an untrained one to compare with
+    "pool_proteins": lambda size: 0.8 * size.entries,
     "pool_texts": lambda size: size.entries + 3 * size.config["probes"]["asked_items"],
     "contrast_texts": lambda size: 2 * size.entries,
     "steer_proteins": _steer_proteins,
