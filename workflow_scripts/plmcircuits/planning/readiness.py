@@ -94,7 +94,10 @@ def estimate(study: Study, jobs: list[PlannedJob]) -> Iterator[tuple[str, str]]:
     yield "memory", f"about {max(cost.cpu_mb for cost in costs) / 1000:.1f} GB for the largest job on a CPU"
     if study.config["device"] != "cpu":
         seconds, memory = sum(cost.gpu_seconds for cost in heavy), max(cost.gpu_mb for cost in heavy)
-        yield "on a GPU", f"about {_duration(seconds)} at an assumed speed, and at least {memory / 1000:.1f} GB"
+        yield (
+            "on a GPU",
+            f"about {_duration(seconds)} at an assumed speed, and {memory / 1000:.1f} GB at one pair a batch",
+        )
     longest = max(slurm.first_request(cost, study.config)[1] for cost in costs)
     if longest > study.config["cluster"]["max_minutes"]:
         yield "warning", f"a job would ask SLURM for {longest:,} minutes, which is over cluster.max_minutes"

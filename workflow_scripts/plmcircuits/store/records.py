@@ -5,6 +5,7 @@ import os
 import platform
 import resource
 import sys
+import time
 from collections.abc import Iterable, Mapping
 from importlib import metadata
 from pathlib import Path
@@ -80,5 +81,6 @@ def environment() -> Mapping[str, Any]:
         "packages": {"python": platform.python_version(), "plmcircuits": __version__, **packages},
         "git_commit": os.environ.get("PLMCIRCUITS_COMMIT"),
         "slurm_job": os.environ.get("SLURM_JOB_ID"),
+        "cpu_seconds": round(time.process_time(), 2),
         "peak_mb": round(peak / (2**20 if sys.platform == "darwin" else 2**10)),
     }
