@@ -47,8 +47,8 @@ def _overrides(entries: list[str]) -> dict[str, object]:
 
     try:
         return parse_config(entries)
-    except ValueError as error:
-        raise InputError(f"--config: {error} Write each setting as key=value.") from None
+    except ValueError:
+        raise InputError(f"--config {' '.join(entries)}: write each setting as key=value.") from None
 
 
 def _check(arguments: argparse.Namespace) -> None:
@@ -57,7 +57,7 @@ def _check(arguments: argparse.Namespace) -> None:
     from plmcircuits.planning.config import load_config
     from plmcircuits.planning.study import Study
 
-    config = load_config(_overrides(arguments.config))
+    config = load_config(_overrides(arguments.config) if arguments.config else {})
     study = Study(config)
     site = (config["cluster"][key] for key in ("account", "partition", "gpu_partition", "gpu_type"))
     for_cluster = bool(arguments.profile) or any(site)

@@ -60,9 +60,15 @@ def device(config: Config, for_cluster: bool) -> str:
         if slurm.wants_gpus(config):
             return f"each model job asks for one GPU in the partition {slurm.gpu_partition(config['cluster'])}"
         return "no job asks for a GPU"
+    if config["device"] == "cpu":
+        return "the CPU, as configured"
     from plmcircuits.models.devices import choose_device
 
-    return "a GPU on this machine" if choose_device(config["device"]).type == "cuda" else "the CPU; no GPU is used"
+    return (
+        "a GPU on this machine"
+        if choose_device(config["device"]).type == "cuda"
+        else "the CPU, since this machine has no GPU"
+    )
 
 
 def planned_jobs(overrides: list[str]) -> list[PlannedJob]:
