@@ -16,6 +16,7 @@ include: "rules/controls.smk"
 include: "rules/comparisons.smk"
 include: "rules/mechanism.smk"
 include: "rules/report.smk"
+include: "rules/cluster.smk"
 
 
 rule all:
@@ -35,6 +36,12 @@ rule accuracy:
     """The screen alone: does the model solve the tasks?"""
     input:
         ACCURACY,
+
+
+rule image:
+    """The Apptainer image alone."""
+    input:
+        containers.BUILT_IMAGE,
 
 
 rule circuits:

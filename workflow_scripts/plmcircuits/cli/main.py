@@ -4,10 +4,10 @@ import argparse
 import sys
 
 from plmcircuits import __version__
-from plmcircuits.cli import benchmark, questions, steps, workflow
+from plmcircuits.cli import audit, benchmark, questions, steps, workflow
 from plmcircuits.errors import exit_on_error
 
-MODULES = (workflow, steps, questions, benchmark)
+MODULES = (workflow, audit, steps, questions, benchmark)
 
 
 def build_parser() -> argparse.ArgumentParser:
