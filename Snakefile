@@ -12,6 +12,7 @@ include: "rules/models.smk"
 include: "rules/data.smk"
 include: "rules/pairs.smk"
 include: "rules/circuits.smk"
+include: "rules/probes.smk"
 include: "rules/report.smk"
 
 
@@ -32,3 +33,9 @@ rule circuits:
     """The circuits of every seed and level, and their consensus."""
     input:
         NODE_CIRCUITS + FINER_CIRCUITS,
+
+
+rule probes:
+    """IPA, Head2Feat, steering and the bridge."""
+    input:
+        PROBES,

@@ -1,6 +1,7 @@
 # The database, built from declared inputs and never from a glob, and the report, drawn from it alone.
 
 EVERYTHING = ACCURACY + NODE_CIRCUITS + FINER_CIRCUITS
+EVERYTHING += PROBES
 
 
 rule build_database:

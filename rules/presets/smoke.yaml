@@ -10,3 +10,6 @@ pool: {max_entries: 40}
 splits: {size: 16}
 search: {tolerance: 0.5, node_step: 32, fractions: [0.01, 0.1, 0.4, 1]}
 controls: {seeds: 1, random_circuits: 3, patched_nodes: 5, patched_pairs: 4}
+probes: {seeds: 1, max_per_class: 10, exemplars: 2, asked_items: 6, search_weights: [1], head2feat: {steps: 20}}
+steering: {seeds: 1, strengths: [2], tokens: 4, window: 24, examples: 16, masks: 8}
+bridge: {tasks: [synthetic], seeds: 1, masks: 10, random_draws: 2}

@@ -20,6 +20,8 @@ _HOMES = {
     "load_model": "api.circuits",
     "attribute": "api.circuits",
     "evaluate": "api.circuits",
+    "probe": "api.probes",
+    "label": "api.probes",
     "sql": "api.results",
 }
 __all__ = sorted(_HOMES)

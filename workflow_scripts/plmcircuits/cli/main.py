@@ -4,10 +4,10 @@ import argparse
 import sys
 
 from plmcircuits import __version__
-from plmcircuits.cli import steps, workflow
+from plmcircuits.cli import probe, steps, workflow
 from plmcircuits.errors import exit_on_error
 
-MODULES = (workflow, steps)
+MODULES = (workflow, steps, probe)
 
 
 def build_parser() -> argparse.ArgumentParser:

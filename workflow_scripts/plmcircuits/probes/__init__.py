@@ -1,0 +1,1 @@
+"""Private: Identity-Projection. Probes and steering on the outputs of attention heads."""
