@@ -50,7 +50,12 @@ def fit_settings(wildcards):
     return shared | {"search_weights": FITTING["search_weights"] if searched else []}
 
 
+localrules:
+    fetch_text_model,
+
+
 rule fetch_text_model:
+    """Download a text model, so that no later job needs a network."""
     input:
         stamp=stamp(
             "fetch_text_model",
@@ -62,7 +67,6 @@ rule fetch_text_model:
         origin=TEXT_ORIGIN,
     log:
         log("fetch_text_model", "model"),
-    localrule: True
     resources:
         **needs("fetch_text_model"),
     params:

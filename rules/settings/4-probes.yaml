@@ -51,7 +51,7 @@ probes:
         batch: {type: integer, minimum: 2, default: 64}
         rate: {type: number, exclusiveMinimum: 0, default: 0.01}
         temperature: {type: number, exclusiveMinimum: 0, default: 0.2}
-        epsilon: {type: number, exclusiveMinimum: 0, default: 0.05, description: The softness of Sinkhorn's labels.}
+        epsilon: {type: number, exclusiveMinimum: 0, default: 0.1, description: The softness of Sinkhorn's labels.}
         weights:
           description: Of the three losses.
           properties:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
+import transformers
 from torch import Tensor
 
 from plmcircuits.errors import InputError, warn
@@ -25,8 +26,6 @@ class TextModel:
     """A frozen causal model and its tokenizer. Code that comes with a checkpoint is never run."""
 
     def __init__(self, folder: Path, device: torch.device, precision: str) -> None:
-        import transformers
-
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         options = {"local_files_only": True, "trust_remote_code": False}
@@ -125,18 +124,15 @@ class TextModel:
         """Each prompt's last token [prompt x copy, 1], and the mask and cache of the tokens before it."""
         tokens, real = self._padded([self._chat(prompt) for prompt in prompts], left=True)
         positions = (real.cumsum(1) - 1).clamp(min=0)[:, :-1]
-        output = self.network.model(tokens[:, :-1], real[:, :-1], position_ids=positions, use_cache=True)
-        output.past_key_values.batch_repeat_interleave(copies)
-        return (
-            tokens[:, -1:].repeat_interleave(copies, 0),
-            real[:, :-1].repeat_interleave(copies, 0),
-            output.past_key_values,
-        )
+        cache = transformers.DynamicCache(config=self.network.config)
+        self.network.model(tokens[:, :-1], real[:, :-1], positions, cache)  # the cache's keyword differs by version
+        cache.batch_repeat_interleave(copies)
+        return tokens[:, -1:].repeat_interleave(copies, 0), real[:, :-1].repeat_interleave(copies, 0), cache
 
     def _continue(self, tokens: Tensor, real: Tensor, cache: Any) -> tuple[Tensor, Tensor]:
         real = torch.cat([real, torch.ones_like(tokens, dtype=torch.bool)], 1)
         positions = real.cumsum(1)[:, -tokens.shape[1] :] - 1
-        return self.network(tokens, real, position_ids=positions, past_key_values=cache).logits.float(), real
+        return self.network(tokens, real, positions, cache).logits.float(), real
 
     def reply_log_probs(self, prompts: Sequence[str], replies: Sequence[str]) -> np.ndarray:
         """[prompt, reply]: the log-probability that the model's answer starts with each reply."""

@@ -1,15 +1,17 @@
 """Pool a data set's head outputs, from either kind of model."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from plmcircuits.models.encoder import Encoder
-from plmcircuits.models.text import TextModel
 from plmcircuits.probes.protein_heads import mean_heads
 from plmcircuits.seeding import sample
+
+if TYPE_CHECKING:
+    from plmcircuits.models.text import TextModel
 
 # A saved probe keeps the outputs for these inputs, to recognise its model. Changing them breaks saved probes.
 _CANARY_SEQUENCE = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
@@ -22,7 +24,7 @@ def pool_proteins(model: Encoder, ids: Sequence[str], sequences: Sequence[str]) 
 
 
 def pool_texts(
-    model: TextModel, texts: Sequence[str], classes: Sequence[str], reading: Mapping[str, Any]
+    model: "TextModel", texts: Sequence[str], classes: Sequence[str], reading: Mapping[str, Any]
 ) -> dict[str, np.ndarray]:
     """Texts and class names go through the same template."""
 
@@ -37,7 +39,7 @@ def pool_texts(
 
 
 def own_answers(
-    model: TextModel, test: pd.DataFrame, question: str | None, count: int, max_tokens: int, rng: np.random.Generator
+    model: "TextModel", test: pd.DataFrame, question: str | None, count: int, max_tokens: int, rng: np.random.Generator
 ) -> list[dict[str, str]]:
     """For a sample of the items, the class name with which the model's answer is likeliest to start."""
     classes = sorted(set(test["label"]))

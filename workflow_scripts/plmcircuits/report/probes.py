@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
-from matplotlib.ticker import MaxNLocator
 
 from plmcircuits.report.blocks import Block, Plot, Table
 from plmcircuits.report.results import Results, with_interval, with_spread
-from plmcircuits.report.style import COLOURS, SIGNED, matrix, panels
+from plmcircuits.report.style import COLOURS, SIGNED, matrix, panels, whole_numbers
 
 _METHODS = {
     "majority": "Majority class",
@@ -79,7 +78,7 @@ def _draw_heads(axes: Axes, rows: pd.DataFrame, title: str, marked: int = 0, sig
     axes.scatter(heads, layers, s=12, color="black", edgecolors="white", linewidths=0.6)
     axes.set(title=title, xlabel="head", ylabel="layer")
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(integer=True))
+        whole_numbers(axis)
 
 
 def _heads(results: Results, keys: dict[str, str]) -> Plot:

@@ -92,8 +92,6 @@ def _picked(rows: pd.DataFrame, top: int) -> pd.DataFrame:
 
 
 def bridge(results: Results) -> Iterator[Block]:
-    if results.own_question:
-        yield Note("Not applicable: the bridge needs a repeat task, and this study is of your own pairs.")
     for pool, rows in results.by_pool("bridge"):
         for row in rows[rows["obstacle"].notna()].itertuples():
             yield Note(f"Nothing to compare for {subject(pool)}, seed {row.seed}: {row.obstacle}.")
