@@ -96,8 +96,6 @@ class ProbeStudy:
         found: dict[str, tuple[str, Checkpoint]] = {}
         for given in dict.fromkeys(entry["model"] for entry in entries):
             checkpoint = resolve(given)
-            if checkpoint.family:
-                raise InputError(f"Config: {given} reads proteins, not text. Name a text model for a text table.")
             taken = {*self.study.models, *(name for name, _ in found.values())}
             names = (checkpoint.name, *(f"{checkpoint.name}_{number}" for number in range(2, len(taken) + 2)))
             found[given] = next(name for name in names if name not in taken), checkpoint
@@ -118,6 +116,8 @@ class ProbeStudy:
 
     def check(self) -> None:
         """Refuse what a job would, before any starts."""
+        if wrong := [checkpoint.name for checkpoint in self.text_models.values() if checkpoint.family]:
+            raise InputError(f"Config: {wrong[0]} reads proteins, not text. Name a text model for a text table.")
         families = [checkpoint.family for checkpoint in self.study.models.values()]
         limit = min(MAX_RESIDUES[family] if family else max(MAX_RESIDUES.values()) for family in families)
         for name, items in self._items.items():
