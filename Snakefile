@@ -15,6 +15,7 @@ include: "rules/circuits.smk"
 include: "rules/controls.smk"
 include: "rules/comparisons.smk"
 include: "rules/mechanism.smk"
+include: "rules/probes.smk"
 include: "rules/report.smk"
 include: "rules/cluster.smk"
 
@@ -78,3 +79,9 @@ rule mechanism:
     """The logit lens and group interactions."""
     input:
         MECHANISM,
+
+
+rule probes:
+    """IPA, Head2Feat, steering and the bridge."""
+    input:
+        PROBES,

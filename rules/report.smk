@@ -2,6 +2,7 @@
 
 CONTROLS = control_tables(**MAIN)
 EVERYTHING = ACCURACY + NODE_CIRCUITS + FINER_CIRCUITS + CONTROLS + COMPARISONS + HEADS + CONCEPTS + MECHANISM
+EVERYTHING += PROBES
 FIRST = MAIN | {"model": list(STUDY.models)[:1], "task": STUDY.tasks[:1]}
 QUICK = accuracy_tables(FIRST["model"], FIRST["task"]) + node_circuit_tables(**FIRST) + control_tables(**FIRST)
 

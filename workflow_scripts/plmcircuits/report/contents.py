@@ -10,7 +10,9 @@ from plmcircuits.report import (
     mechanism,
     methods,
     neurons,
+    probes,
     published,
+    steering,
     tracks,
 )
 from plmcircuits.report.blocks import Section
@@ -39,6 +41,10 @@ SECTIONS = [
         "Not run: add sweep or multicopy to accuracy_tasks.",
         needs_repeats=True,
     ),
+    Section("probes", "Probes", probes.probes, "Not run: name a data set under probe_sets."),
+    Section("contrasts", "Contrasts", probes.contrasts, "Not run: name a table of text pairs under probe_contrasts."),
+    Section("steering", "Steering", steering.steering, "Not run: give a data set a target under steer_to."),
+    Section("bridge", "Probes and circuits", steering.bridge, needs_repeats=True),
     Section("published", "The paper", published.published, needs_repeats=True),
     Section("methods", "Methods", methods.methods),
 ]
