@@ -66,7 +66,7 @@ def test_the_tables_equal_those_of_a_run_on_one_machine(finished, small_study, c
     assert record(folder, EFFECTS)["image"] == record(folder, CONSENSUS)["image"] == sha256
     assert jobs[record(folder, EFFECTS)["slurm_job"]]["Comment"].startswith("rule_screen_pairs")
     assert record(folder, "results/work/checkpoints/esm2_8m/origin.json")["image"] is None
-    cluster.run("plmcircuits", "audit", cwd=folder)
+    cluster.run("plmcircuits", "audit", cwd=folder, env={"PYTHONPATH": str(folder / "workflow_scripts")})
 
 
 def test_field_report_17_model_jobs_get_one_gpu_and_one_task_and_each_job_runs_once(finished):

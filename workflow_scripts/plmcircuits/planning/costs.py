@@ -13,7 +13,7 @@ from plmcircuits.planning.sizes import Size, Sizes
 from plmcircuits.planning.study import Study
 from plmcircuits.store.code import module_digests
 
-CPU_FLOPS, GPU_FLOPS = 48e9, 5e12
+CPU_FLOPS, GPU_FLOPS = 36e9, 5e12
 _START_SECONDS, _TORCH_SECONDS = 1, 3
 _PYTHON_MB, _TORCH_MB = 200, 700
 _MASKS_PER_ENTRY = 40
