@@ -1,7 +1,7 @@
 """Estimates of each job's work, time and memory, from the config alone.
 
-A forward is one pass of the upstream model over one sequence. The constants are measured on ESM-2 8M, apart
-from the GPU's speed, which is assumed. A rule that is listed nowhere here gets a default.
+A forward is one pass of the upstream model over one sequence. The CPU's speed is measured on ESM-2 8M and the
+GPU's is assumed. The counts follow each stage's loops roughly. A rule that is listed nowhere here gets a default.
 """
 
 import math
