@@ -99,6 +99,8 @@ def save_random_checkpoint(family, folder, seed=0, layers=3, heads=4, width=32):
                 parameter.add_(0.2 * torch.randn_like(parameter))
             else:
                 parameter.normal_(std=parameter.shape[1] ** -0.5)
+        if family == "esmc":
+            model.lm_head[-1].bias[4:24] += 3  # so that it predicts amino acids, and is right by chance
     folder.mkdir(parents=True, exist_ok=True)
     if family == "esm3":
         torch.save(model.state_dict(), folder / "weights.pth")
