@@ -34,7 +34,6 @@ def use_precision(precision: str) -> torch.dtype:
     """The dtype of the projections. TF32 is a switch of the whole process, which this sets either way."""
     if precision not in _PRECISIONS:
         raise InputError(f"Unknown precision {precision!r}. {suggestion(precision, _PRECISIONS)}")
-    torch.backends.cuda.matmul.allow_tf32 = precision != "float32"  # under bfloat16, for the remaining products
-    torch.backends.cuda.enable_cudnn_sdp(False)  # its half-precision attention is compiled anew for every length
+    torch.backends.cuda.matmul.allow_tf32 = precision == "tf32"
     torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False  # accumulate in float32
     return _PRECISIONS[precision]
