@@ -6,3 +6,5 @@ accuracy_tasks: [baseline, insertion, sweep]
 synthetic: {per_setting: 4}
 repeats: {min_exact_length: 7}
 compare: {tasks: [approximate]}
+probe_sets: {}
+bridge: {tasks: []}
