@@ -20,7 +20,7 @@ type Prompts = Sequence[tuple[str, list[str]]]
 
 def train_judge(texts: Sequence[str], labels: Sequence[str]) -> Pipeline:
     grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 4), sublinear_tf=True, max_features=20_000)
-    return make_pipeline(grams, LogisticRegression(C=10, max_iter=1000, class_weight="balanced")).fit(texts, labels)
+    return make_pipeline(grams, LogisticRegression(max_iter=1000, class_weight="balanced")).fit(texts, labels)
 
 
 def _plain(text: str) -> str:
