@@ -17,6 +17,7 @@ include: "rules/comparisons.smk"
 include: "rules/mechanism.smk"
 include: "rules/probes.smk"
 include: "rules/report.smk"
+include: "rules/cluster.smk"
 
 
 rule all:
@@ -36,6 +37,12 @@ rule accuracy:
     """The screen alone: does the model solve the tasks?"""
     input:
         ACCURACY,
+
+
+rule image:
+    """The Apptainer image alone."""
+    input:
+        containers.BUILT_IMAGE,
 
 
 rule circuits:

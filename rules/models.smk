@@ -8,12 +8,8 @@ def downloaded(wildcards):
     return {} if STUDY.models[wildcards.model].folder else {"checkpoint": ancient(CHECKPOINT), "origin": ORIGIN}
 
 
-localrules:
-    fetch_model,
-
-
 rule fetch_model:
-    """Download a pinned revision. The only rule that needs a network."""
+    """Download a pinned revision. Like every rule named fetch_*, it runs on the login node, outside the image."""
     input:
         stamp=stamp(
             "fetch_model", repo=lambda w: STUDY.models[w.model].repo, revision=lambda w: STUDY.models[w.model].revision

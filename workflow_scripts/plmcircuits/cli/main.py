@@ -4,10 +4,10 @@ import argparse
 import sys
 
 from plmcircuits import __version__
-from plmcircuits.cli import probe, steps, workflow
+from plmcircuits.cli import audit, benchmark, probe, questions, steps, workflow
 from plmcircuits.errors import exit_on_error
 
-MODULES = (workflow, steps, probe)
+MODULES = (workflow, audit, steps, questions, probe, benchmark)
 
 
 def build_parser() -> argparse.ArgumentParser:

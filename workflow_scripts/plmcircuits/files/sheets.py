@@ -7,14 +7,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from plmcircuits.errors import InputError, warn
 from plmcircuits.files.text import MAX_LINE, read_lines, require_file
 
 MAX_ROWS = 200_000
 MAX_CHARACTERS = 100_000_000
+_MAX_CELLS = 10_000_000
 _HEADER_WITHIN = 30
-_WHOLE = re.compile(r"\+?(\d{1,12})(?:[.,]0{1,2}|\.0{4,})?")  # 1.000 could be one or a thousand
+_NUMBER = re.compile(r"\+?\d{1,12}([.,]\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
+_THOUSANDS = re.compile(r"\d{1,3}[.,]\d{3}")  # 1.000 could be one or a thousand
 
 type Cells = tuple[int, list[str]]
 
@@ -35,9 +38,12 @@ class Row:
         return InputError(f"{self.path}, line {self.line}{name}: {problem}.")
 
     def whole_number(self, column: str) -> int:
-        if match := _WHOLE.fullmatch(self[column]):
-            return int(match[1])
-        raise self.error(f"{column} is {self[column][:40]!r}. Write a whole number above 0, such as 12")
+        text = self[column]
+        if _NUMBER.fullmatch(text) and not _THOUSANDS.fullmatch(text):
+            number = float(text.replace(",", "."))
+            if number.is_integer():
+                return int(number)
+        raise self.error(f"{column} is {self[column][:40]!r}. Write a plain whole number, such as 12 or 1200")
 
 
 def _column(cell: str) -> str:
@@ -46,8 +52,17 @@ def _column(cell: str) -> str:
 
 def _value(cell: str) -> str:
     """A cell without padding, or the apostrophe that keeps a spreadsheet from running it as a formula."""
-    text = cell.strip()
+    text = cell.replace("\xa0", " ").strip()
     return text[1:] if re.match(r"'[=+\-@]", text) else text
+
+
+def _filled(path: Path, sheet: Any) -> Iterator[Cells]:
+    cells = 0
+    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+        if (cells := cells + max(len(row), 1)) > _MAX_CELLS:
+            raise InputError(f"{path}, row {number}: over the limit of {_MAX_CELLS:,} cells. Save it as CSV.")
+        if any(cell is not None for cell in row):
+            yield number, ["" if cell is None else str(cell) for cell in row]
 
 
 def _workbook(path: Path, required: Sequence[str], max_rows: int) -> list[Cells]:
@@ -61,10 +76,7 @@ def _workbook(path: Path, required: Sequence[str], max_rows: int) -> list[Cells]
             sheets = {}
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()
-                rows = enumerate(sheet.iter_rows(values_only=True), 1)
-                filled = ((n, row) for n, row in rows if any(cell is not None for cell in row))
-                texts = ((n, ["" if cell is None else str(cell) for cell in row]) for n, row in filled)
-                sheets[sheet.title] = list(islice(texts, max_rows + _HEADER_WITHIN + 1))
+                sheets[sheet.title] = list(islice(_filled(path, sheet), max_rows + _HEADER_WITHIN + 1))
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged workbook
