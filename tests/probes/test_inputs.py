@@ -30,6 +30,12 @@ def test_the_embedded_proteins_are_tested_on_their_last_two_folds(tmp_path, caps
     assert not capsys.readouterr().err
 
 
+def test_a_small_sample_reaches_every_fold_and_many_families(tmp_path):
+    items = splits.sample_classes(inputs.read_set(planned(tmp_path).table("go_functions")), 10, 42, "table")
+    assert list(Counter((item.label, item.fold) for item in items).values()) == [2] * 30
+    assert len({item.group for item in items}) >= 55
+
+
 def test_homologues_of_a_bare_table_stay_on_one_side():
     families = [random_sequence(80, seed) for seed in range(20)]
     items = [

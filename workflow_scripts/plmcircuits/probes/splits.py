@@ -13,13 +13,11 @@ from plmcircuits.sequences.homology import homology_groups
 
 
 def sample_classes(items: Sequence[Item], per_class: int | None, seed: int, source: str) -> list[Item]:
-    """At most `per_class` items of each class, drawn group by group."""
-    taken: Counter[str] = Counter()
-    kept = set()
-    for item in sorted(items, key=lambda item: draw(seed, "probe sample", item.group or item.id)):
-        taken[item.label] += 1
-        if per_class is None or taken[item.label] <= per_class:
-            kept.add(item.id)
+    """At most `per_class` items of each class, spread over its folds and groups. Classes favour the same groups."""
+    rows = pd.DataFrame(map(vars, sorted(items, key=lambda item: draw(seed, "probe sample", item.group or item.id))))
+    for column in ("group", "fold"):
+        rows = rows.iloc[rows.groupby(["label", column]).cumcount().to_numpy().argsort(kind="stable")]
+    kept = set(rows.groupby("label").head(per_class or len(rows))["id"])
     if len(kept) < len(items):
         warn(f"{source}: using a sample of {len(kept):,} of {len(items):,} items; see probes.max_per_class")
     return [item for item in items if item.id in kept]
