@@ -8,9 +8,9 @@ pool: {max_entries: 300}
 splits: {size: 80}
 search: {tolerance: 0.1}
 controls: {seeds: 1, random_circuits: 8, patched_nodes: 10, patched_pairs: 16}
-probes: {search_weights: [0.1, 1]}
+probes: {seeds: 2, search_weights: [0.1, 1]}
 steering: {seeds: 1, strengths: [-1, 1, 2, 4], window: 40, examples: 100, masks: 32}
-bridge: {tasks: [synthetic, approximate], seeds: 1, masks: 25, random_draws: 3}
+bridge: {tasks: [approximate], seeds: 1, masks: 25, random_draws: 3}
 survey: {max_entries: 30}
 compare: {tasks: [approximate], seeds: 1}
 heads: {max_pairs: 60}
