@@ -7,14 +7,13 @@ import json
 import shutil
 from pathlib import Path
 
-import pytest
-from support import DATA, ROOT
-
 import plmcircuits
+import pytest
 from plmcircuits.cli.main import build_parser
 from plmcircuits.planning.config import flatten, load_config
 from plmcircuits.store import records, tables
 from plmcircuits.store.schema import declared
+from support import DATA, ROOT
 
 FORMAT_1 = DATA / "format1"
 

@@ -1,5 +1,7 @@
 """The published methods on real models, at sizes that a CPU can bear. docs/probes.md has the full runs."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import plmcircuits
@@ -9,8 +11,8 @@ from plmcircuits.circuits.circuit import Circuit
 from plmcircuits.circuits.faithfulness import Evaluator
 from plmcircuits.models.cache import checkpoint_folder
 from plmcircuits.models.text import TextModel
-from plmcircuits.planning.probes import EMBEDDED_PROMPTS, fitting_defaults
-from plmcircuits.probes import bridge, inputs, splits, steer_text
+from plmcircuits.planning.probes import BUILT_IN, EMBEDDED_PROMPTS, fitting_defaults
+from plmcircuits.probes import bridge, inputs, splits, steer_protein, steer_text
 from plmcircuits.probes.data import ProbeData, class_names
 from plmcircuits.probes.methods import Training
 from plmcircuits.probes.pooling import pool_texts
@@ -52,6 +54,15 @@ def test_the_mean_difference_turns_replies_spanish_only_in_the_top_heads(languag
     effect = pd.DataFrame(rows).groupby(["method", "control"])["effect"].mean()  # one strength, so nothing is chosen
     assert effect["mean difference", "top heads"] >= 0.7
     assert max(effect["mean difference", "random heads"], effect["none", "unsteered"]) <= 0.2
+
+
+def test_steering_esm2_toward_transporters_needs_the_top_heads(esm2_8m):
+    proteins = inputs.read_set(Path(BUILT_IN["probe_sets"]["go_functions"]["table"]))
+    items, rng = splits.split_items(proteins, 0.4, 0.3, 0, "proteins"), np.random.default_rng(0)
+    settings = {"steer_from": None, "head_share": 0.04, "strengths": [4], "window": 40, "examples": 60, "masks": 16}
+    rows = pd.DataFrame(steer_protein.steer(esm2_8m, items, "transmembrane_transporter", settings, rng))
+    effect = rows.query("split == 'test' and method != 'patching'").set_index("control")["effect"]
+    assert effect["top heads"] > effect.drop("top heads").max() + 0.03
 
 
 def removed_by_patching(model, seed):
