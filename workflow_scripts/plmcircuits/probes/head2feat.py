@@ -134,7 +134,8 @@ def fit(outputs: np.ndarray, vectors: np.ndarray, settings: Mapping[str, Any], r
         for _ in range(settings["steps"]):
             batch = items[torch.from_numpy(rng.choice(len(items), size, replace=False))]
             paired = torch.from_numpy(rng.integers(len(classes), size=size))
-            parts = losses(*network(batch, classes, paired), paired, temperature, settings["epsilon"])
+            attention, of_items, of_classes = network(batch, classes, paired)
+            parts = losses(attention, of_items, of_classes, paired, temperature, settings["epsilon"])
             optimizer.zero_grad()
             torch.stack([settings["weights"][name] * parts[name] for name in LOSSES]).sum().backward()
             optimizer.step()

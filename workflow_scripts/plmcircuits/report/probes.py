@@ -73,7 +73,7 @@ def _summary(rows: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
 def _draw_heads(axes: Axes, rows: pd.DataFrame, title: str, marked: int = 0, signed: bool = False) -> None:
     scores = rows.pivot_table(index="layer", columns="head", values="score").to_numpy()
     colours = {"cmap": SIGNED, "norm": CenteredNorm()} if signed else {"cmap": "Blues"}
-    axes.figure.colorbar(axes.imshow(scores, aspect="auto", origin="lower", **colours))  # type: ignore[arg-type]
+    axes.figure.colorbar(axes.imshow(scores, aspect="auto", origin="lower", **colours))
     layers, heads = np.unravel_index(np.argsort(-scores, axis=None)[:marked], scores.shape)
     axes.scatter(heads, layers, s=12, color="black", edgecolors="white", linewidths=0.6)
     axes.set(title=title, xlabel="head", ylabel="layer")

@@ -10,7 +10,7 @@ from plmcircuits.report.probes import by_dataset, named
 from plmcircuits.report.results import Results, subject, with_spread
 from plmcircuits.report.style import COLOURS, panels
 
-_LINES = {"top heads": "-", "random heads": "--", "random direction": ":"}
+_LINES = {"top heads": "o-", "random heads": "--", "random direction": ":"}
 _MEASURES = {
     True: {"effect": "replies judged to be the target", "correct": "replies with the right answer"},
     False: {"effect": "probability of the target", "correct": "probability of the true residue"},
@@ -23,8 +23,8 @@ def _draw_doses(axes: Axes, rows: pd.DataFrame, measure: str) -> None:
     for (method, control), own in rows[rows["control"] != "unsteered"].groupby(["method", "control"], sort=False):
         curve = own.groupby("strength")[measure].mean()
         curve.loc[0.0] = unsteered
-        style = {"color": COLOURS[int(method == "patching")], "marker": "o" if control == "top heads" else None}
-        axes.plot(curve.sort_index(), _LINES[control], label=f"{method}, {control}", **style)
+        colour = COLOURS[int(method == "patching")]
+        axes.plot(curve.sort_index(), _LINES[control], label=f"{method}, {control}", color=colour)
     axes.set_xlabel("strength")
 
 
