@@ -68,11 +68,19 @@ def test_every_method_finds_the_classes_and_both_rankings_the_carriers(with_name
     data = planted(with_names=with_names)
     training = Training.draw(data, SETTINGS, 0)
     probes = {method: training.fit(method) for method in ("ipa", "head2feat", "linear", "kmeans")}
-    for probe in [*probes.values(), training.head2feat("paper")]:
+    for probe in probes.values():
         assert accuracy(data, probe) > 0.9
     heads = benchmark.head_rows(data, training, probes["head2feat"])
     for _, top in heads.query("rank <= 3").groupby("method"):
         assert top["component"].tolist() == ["a0.h2", "a1.h3", "a2.h1"]
+
+
+def test_the_papers_variant_finds_the_classes_when_every_head_carries_them():
+    # It has no head bias, so it cannot set aside heads of pure noise as the default does.
+    data = planted()
+    pooled = {name: array.reshape(-1, 1, 12, 8)[:, :, CARRIERS] for name, array in data.pooled.items()}
+    carriers = replace(data, pooled=pooled)
+    assert accuracy(carriers, Training.draw(carriers, SETTINGS, 0).head2feat("paper")) > 0.9
 
 
 @pytest.mark.parametrize("classes", [2, 3])
