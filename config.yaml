@@ -152,3 +152,100 @@ preset: demo
 #   random_circuits: 20  # Random circuits of each kind.
 #   patched_nodes: 25  # Patch this many top nodes exactly, and as many of the rest.
 #   patched_pairs: 100
+
+## An Apptainer image that exists already, for `--profile slurm`. Otherwise it is built.
+# image: null
+
+## Your SLURM site. Nothing here changes a result, and `sinfo -o "%P %G %l"` lists the choices.
+# cluster:
+#   account: null
+#   partition: null  # For CPU jobs. By default, the cluster's own default.
+#   gpu_partition: null  # By default, the first that has the GPUs.
+#   gpu_type: null  # Such as a100. By default, any.
+#   request_gpu: null  # Whether model jobs ask for a GPU. By default they do, unless device is cpu.
+#   max_minutes: 1440  # No job asks for more time.
+#   memory_factor: 1  # Scales the memory that every job asks for.
+#   time_factor: 1  # Scales the time that every job asks for.
+#   image_base: docker://python:3.12-slim-bookworm  # What the image is built on: an address, or an image on disk.
+#   squashfs_options: null  # For the build. `-comp zstd -Xcompression-level 1` is faster than the default, gzip.
+
+## The flip rate of every counterfactual, and of its control segment.
+# survey:
+#   max_entries: null
+
+## Circuits under other counterfactuals, to compare with the main one's. Tasks and models are always compared.
+# compare:
+#   counterfactuals: [mask100, opposite50, permutation]
+#   tasks: [synthetic, identical, approximate]  # Of the tasks, those to do it for.
+#   seeds: null  # On this many of the seeds. By default, on all.
+
+## Head types.
+# heads:
+#   max_pairs: 5000  # For the features and the logit lens.
+#   clusters: 3
+#   floors:  # The mean that a cluster needs to earn a name. With 0 the name is always given, as in the paper.
+#     induction: 0.25
+#     relative_position: 0.9
+#     amino_acid_bias: 0.08
+
+## Neuron concepts.
+# concepts:
+#   max_pairs: 5000
+#   held_out: true  # Choose a neuron's concept on half of the groups and score it on the rest. The paper does both on all.
+#   min_tokens: 20  # Skip a concept with fewer tokens in either class. The paper's code needs 3000.
+#   outside_neurons: 500  # Also score this many neurons outside the circuit, to compare.
+
+## Your own neuron concepts: UniProt's GFF, or a table with id, start, end and concept.
+# annotations: null
+
+## Ids of proteins or pairs whose attribution the report draws along the sequence.
+# highlight: []
+
+## Labelled data sets to probe, by name, as in {enzymes: {table: enzymes.tsv}}; docs/probes.md lists their
+## keys. go_functions and countries need no table. By default, go_functions alone, except with `pairs` or the
+## paper preset.
+# probe_sets: null
+
+## Tables of contrastive text pairs, by name, as in {truth: {table: pairs.tsv, poles: [Truthful,
+## Untruthful]}}. france_italy needs neither key.
+# probe_contrasts: {}
+
+## How the probes are fitted.
+# probes:
+#   seeds: 3  # Use this many of the seeds.
+#   max_per_class: null  # At most this many items of a class.
+#   test_share: 0.4  # The share of the items, or of a table's folds, that is held out.
+#   top_heads: 10  # The heads that vote in IPA, and that the bridge tests.
+#   exemplars: 5  # The labelled proteins whose mean stands for a class.
+#   asked_items: 100  # Ask a text model for its own answer on this many test items.
+#   search_weights: [0.01, 0.1, 1, 10]  # The grid for each of Head2Feat's loss weights.
+#   search_seeds: 1  # Search that grid on this many of the seeds.
+#   head2feat:  # Its training.
+#     variant: simple  # paper learns a projection for each head.
+#     steps: 150
+#     batch: 64
+#     rate: 0.01
+#     temperature: 0.2
+#     epsilon: 0.1  # The softness of Sinkhorn's labels.
+#     weights:  # Of the three losses.
+#       attention: 1
+#       instance: 1
+#       prototype: 1
+
+## How far, and on how much, a data set's steer_to targets are tried.
+# steering:
+#   seeds: 3  # Use this many of the seeds.
+#   strengths: [-1, 1, 2, 3, 4]  # The dose curve. 0 is always added.
+#   head_share: 0.04  # The share of the heads that is changed.
+#   tokens: 16  # The length of a text reply.
+#   window: 64  # The residues around a protein's mask.
+#   examples: 200  # The masks on each side of a protein steering vector.
+#   masks: 100  # The masks that choose the strength, and as many that test it.
+
+## The probes' heads beside the causal circuit.
+# bridge:
+#   tasks: [synthetic, identical, approximate]  # Of the tasks, those to compare on.
+#   seeds: 3  # Use this many of the seeds.
+#   residues: 4  # The classes: this many of the commonest masked residues.
+#   masks: 40  # The masks of each class.
+#   random_draws: 10

@@ -16,6 +16,15 @@ torch.set_num_threads(1)
 FAMILIES = ["esm2", "esmc", "esm3"]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under xdist, tests that share a finished study go to one worker, so that it is run once."""
+    for item in items:
+        shared = {"smoke": "smoke", "small_study": "small", "prerequisites": "small"}
+        group = next((name for fixture, name in shared.items() if fixture in item.fixturenames), item.path.stem)
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not torch.cuda.is_available():
         pytest.skip("no CUDA device")

@@ -134,7 +134,7 @@ def read_rows(path: Path, required: Sequence[str], optional: Sequence[str] = (),
         if count >= max_rows:
             raise InputError(f"{path}: over the limit of {max_rows:,} rows. Use a sample of them.")
         values = [_value(cell) for cell in cells]
-        is_comment = bool(values) and values[0].startswith("# ")
+        is_comment = bool(values) and values[0].startswith("# ") and not any(values[1:])
         if is_comment or not any(values) or list(map(_column, cells)) == header:
             continue
         row = Row(path, line, dict(zip(header, values, strict=False)))

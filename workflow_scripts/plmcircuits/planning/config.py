@@ -31,11 +31,11 @@ def schema() -> Schema:
     return {"properties": {k: v for file in files for k, v in yaml.safe_load(file.read_bytes()).items()}}
 
 
-def _defaults(node: Schema) -> Any:
+def defaults_of(node: Schema) -> Any:
     if "default" in node:
         return copy.deepcopy(node["default"])
     return {
-        key: _defaults(child)
+        key: defaults_of(child)
         for key, child in node["properties"].items()
         if "default" in child or "properties" in child
     }
@@ -146,7 +146,7 @@ def load_config(overrides: Mapping[str, Any], file: Path = CONFIG_FILE) -> Confi
     """The full settings. Mappings are merged key by key, and lists are replaced."""
     own = _checked(read_config_file(file), str(file)) if file.exists() else {}
     own = _merge(own, _checked(dict(overrides), "--config"))
-    defaults = _defaults(schema())
+    defaults = defaults_of(schema())
     preset = WORKFLOW / "rules/presets" / f"{own.get('preset', defaults['preset'])}.yaml"
     return _merge(_merge(defaults, _checked(read_config_file(preset), str(preset))), own)
 

@@ -9,7 +9,7 @@ from typing import Any
 from plmcircuits.amino_acids import STANDARD
 from plmcircuits.errors import InputError, suggestion
 from plmcircuits.models.catalog import MAX_RESIDUES, Checkpoint, resolve
-from plmcircuits.planning.config import Config, _defaults, schema
+from plmcircuits.planning.config import Config, defaults_of, schema
 from plmcircuits.planning.study import Study, existing_file
 from plmcircuits.probes import inputs
 from plmcircuits.store.code import PACKAGE
@@ -36,11 +36,11 @@ BUILT_IN: dict[str, dict[str, Config]] = {
 
 
 def entry_defaults(section: str) -> Config:
-    return _defaults(schema()["properties"][section]["additionalProperties"])
+    return defaults_of(schema()["properties"][section]["additionalProperties"])
 
 
 def fitting_defaults() -> Config:
-    return _defaults(schema()["properties"]["probes"])
+    return defaults_of(schema()["properties"]["probes"])
 
 
 def _entries(section: str, given: Config, required: list[str]) -> dict[str, Config]:

@@ -15,6 +15,7 @@ from plmcircuits.store.code import PACKAGE
 
 OWN_TASK, OWN_COUNTERFACTUAL = "pairs", "given"
 EMBEDDED_PROTEINS = PACKAGE / "data/default_proteins.fasta.gz"
+_FILE_SETTINGS = ("proteins", "pairs", "annotations", ".finder", ".radar_program", ".table", ".prompts", ".model")
 _SITE_SETTINGS = ("cluster.", "image")
 
 
@@ -119,6 +120,5 @@ class Study:
         """The settings that shape results, without what ties them to a machine: files by their names alone."""
         flat = {key: value for key, value in flatten(self.config).items() if not key.startswith(_SITE_SETTINGS)}
         flat["models"] = list(self.models)
-        return {
-            key: Path(v).name if isinstance(v, str) and v.startswith(("/", "~", ".")) else v for key, v in flat.items()
-        }
+        files = [key for key, value in flat.items() if key.endswith(_FILE_SETTINGS) and isinstance(value, str)]
+        return flat | {key: Path(flat[key]).name for key in files}
