@@ -51,7 +51,7 @@ def test_files_of_format_1_open(tmp_path, monkeypatch):
     Path("results/results.duckdb").write_bytes(gzip.decompress(Path("results/results.duckdb.gz").read_bytes()))
     [file] = Path("results/node_scores").rglob("*.parquet")
     stored = tables.read(file)
-    assert len(stored) == 127 and stored["score"].tolist() == plmcircuits.sql("FROM node_scores")["score"].tolist()
+    assert len(stored) == 253 and stored["score"].tolist() == plmcircuits.sql("FROM node_scores")["score"].tolist()
     record = records.read_record(file)
     assert record["seal"] == records.seal(record)
     assert load_config({})["seeds"] == [1]

@@ -1,0 +1,4 @@
+format_version: 1
+preset: smoke
+seeds: [1]
+scan: {max_length: 90}
