@@ -1,3 +1,4 @@
-# A question that is not about repeats. First: plmcircuits pairs --motif 'C-x(2)-C' -o cxxc.tsv
-preset: full
+# A question that is not about repeats. docs/own-data.md has the commands and the result.
 pairs: cxxc.tsv
+seeds: [42, 43, 44]
+edge_tasks: []
