@@ -11,7 +11,8 @@ def test_the_report_opens_offline_with_every_section_filled(smoke):
     assert report.stat().st_size < 5e6
     with opened(report) as page:
         assert page.locator("section").evaluate_all("all => all.map(s => s.id)") == [section.id for section in SECTIONS]
-        assert not page.locator(".absent").all_inner_texts()
+        [unasked] = page.locator(".absent").all_inner_texts()  # the smoke study loads no text model
+        assert "probe_contrasts" in unasked
         mean = query(smoke, "SELECT avg(test) FROM circuit_quality WHERE task = 'synthetic'").iloc[0, 0]
         assert (
             f"nodes recover {mean:.0%} of the effect on untouched pairs (95% interval"

@@ -113,6 +113,7 @@ def _set_environment() -> None:
         "MPLCONFIGDIR": f"{cache}/matplotlib",
         "NUMBA_CACHE_DIR": f"{cache}/numba",
         "XDG_CACHE_HOME": str(cache),
+        "TORCHINDUCTOR_CACHE_DIR": str(cache / "torch"),  # the host's may name a folder that the image lacks
     }
     os.environ.update({f"APPTAINERENV_{name}": value for name, value in inside.items()})
 

@@ -36,12 +36,12 @@ def single_entry(examples: Sequence[Example]) -> list[Example]:
 
 
 def showcase(examples: Sequence[Example], effects: Mapping[str, float] | None = None) -> Example:
-    """One that is easy to read: short, with a long repeat if it has one, and with a large effect if those are given."""
+    """One that is easy to read: short, with a long, close repeat if it has one, and with a large effect if those are given."""
 
     def clarity(example: Example) -> float:
         length, repeat = len(example.pair.clean), example.repeat
         effect = effects[example.pair.id] if effects else 1
-        return effect * (min(repeat.length, length / 4) if repeat else 1) / length**1.5
+        return effect * (min(repeat.length, length / 4) * repeat.identity if repeat else 1) / length
 
     return max(examples, key=clarity)
 
