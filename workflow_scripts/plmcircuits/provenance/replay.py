@@ -1,5 +1,6 @@
 """Run a recorded job again, into a scratch folder, and compare what it writes with what is stored."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -81,7 +82,8 @@ def replay(record: Record) -> Iterator[tuple[str, str, str]]:
         arguments[arguments.index("--stamp") + 1] = str(stamp)
         arguments[first:] = [f"{name}={Path(scratch, path)}" for name, path in outputs]
         command = [sys.executable, "-m", "plmcircuits.stages", *arguments, "--replay"]
-        if subprocess.run(command, stdout=sys.stderr, check=False).returncode:
+        one_thread = os.environ | {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}  # as a job runs, to round alike
+        if subprocess.run(command, stdout=sys.stderr, env=one_thread, check=False).returncode:
             raise InputError(f"The replay of {record['rule']} failed, for the reason above.")
         for _, path in outputs:
             verdict, reason = _compare(Path(path), Path(scratch, path), TOLERANCES[record.get("dtype", "float32")])
