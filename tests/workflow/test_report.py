@@ -22,7 +22,7 @@ def test_the_report_opens_offline_with_every_section_filled(smoke):
         assert query(smoke, "FROM models")["weights_sha256"][0][:12] in page.locator("#methods").inner_text()
         names = page.locator("figure").evaluate_all("all => all.map(figure => figure.id)")
         assert page.locator("#heads .card img").count() == len(query(smoke, "FROM head_clusters"))
-    saved = {path.name for path in (smoke / "results/figures").iterdir()}
+    saved = {path.name for path in (smoke / "results/figures").glob("[!.]*")}
     assert saved == {f"{name}.{kind}" for name in names for kind in ("svg", "pdf")}
 
 

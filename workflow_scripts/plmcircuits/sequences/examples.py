@@ -36,7 +36,7 @@ def single_entry(examples: Sequence[Example]) -> list[Example]:
 
 
 def showcase(examples: Sequence[Example], effects: Mapping[str, float] | None = None) -> Example:
-    """One that is easy to read: short, with a long, close repeat if it has one, and with a large effect if those are given."""
+    """One that is easy to read: short, with a long, close repeat if it has one, and with a large effect."""
 
     def clarity(example: Example) -> float:
         length, repeat = len(example.pair.clean), example.repeat
