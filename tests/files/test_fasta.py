@@ -69,6 +69,7 @@ def test_field_report_04_duplicate_ids_are_named_and_equal_sequences_kept(tmp_pa
         (b"PK\x03\x04abc", "zip archive"),
         (">a\nMK\u00dfT\n", "not an amino acid"),
     ],
+    ids=["empty", "DNA", "no header", "cut-off gzip", "zip", "sharp s"],
 )
 def test_an_unusable_file_is_an_error_that_names_it(tmp_path, content, message):
     with pytest.raises(InputError, match=rf"proteins\.txt.*{message}"):
