@@ -83,7 +83,7 @@ rule find_consensus:
     input:
         scores=lambda w: tables(SCORES[w.level], seed=SEEDS, **w),
         circuits=tables("circuits", seed=SEEDS),
-        stamp=stamp("find_consensus", share=CONFIG["consensus"]["share"]),
+        stamp=stamp("find_consensus", share=CONFIG["consensus"]["share"], seeds=sorted(SEEDS)),
     output:
         consensus=table("consensus"),
     log:

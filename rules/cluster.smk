@@ -1,6 +1,9 @@
 # The image, and where each rule runs. Include this after every other rule that has a stage.
 
 
+from plmcircuits.planning import machine
+
+
 rule build_image:
     """An Apptainer image with the pinned dependencies."""
     input:
@@ -23,6 +26,10 @@ rule build_image:
     shell:
         STAGE
 
+
+# On one machine all jobs share its first GPU, so they take turns, unless `--resources gpu=N` lets in more.
+if not CONTAINED and "gpu" not in workflow.global_resources and machine.has_gpu():
+    workflow.register_resource("gpu", 1)
 
 for staged in workflow.rules:
     if containers.runs_on_host(staged.name):

@@ -11,6 +11,7 @@ from plmcircuits.planning.config import load_config
 from plmcircuits.planning.costs import Costs
 from plmcircuits.planning.freshness import Finished
 from plmcircuits.planning.preflight import check_inputs
+from plmcircuits.planning.probes import ProbeStudy
 from plmcircuits.planning.stamps import write_stamp
 from plmcircuits.planning.startup import start_run
 from plmcircuits.planning.study import OWN_COUNTERFACTUAL, OWN_TASK, Study
@@ -21,9 +22,13 @@ CONTAINED = DeploymentMethod.APPTAINER in workflow.deployment_settings.deploymen
 
 with stop_on_bad_input():
     # A cluster job reads this file again, perhaps days later. It must not see an edit of config.yaml.
-    CONFIG = load_config(config) if workflow.is_main_process else json.loads(plan.CONFIG.read_text())
+    if workflow.is_main_process:
+        CONFIG = load_config(workflow.config_settings.config, extra=workflow.config_settings.configfiles)
+    else:
+        CONFIG = json.loads(plan.CONFIG.read_text())
     STUDY = Study(CONFIG)
-    COSTS = Costs(STUDY)
+    PROBING, COSTS = ProbeStudy(STUDY), Costs(STUDY)
+    CHECKPOINTS = PROBING.checkpoints
     if workflow.is_main_process:
         check_inputs(STUDY)
         FINISHED = Finished()
@@ -62,7 +67,11 @@ onstart:
 
 
 def stamp(rule, **settings):
-    """The inputs that stand for a rule's code, settings and image. A setting may be a function of the wildcards."""
+    """The inputs that stand for a rule's code, settings and image. A setting may be a function of the wildcards.
+
+    Whatever decides which files a rule reads, such as the seeds, is a setting too, even if its stage never asks.
+    Otherwise a study that was copied without .snakemake/ would not notice that one of those files was dropped.
+    """
     image = None if containers.runs_on_host(rule) else IMAGE
 
     def inputs(wildcards):
@@ -80,7 +89,7 @@ def stamp(rule, **settings):
 
 
 def needs(rule):
-    """A rule's GPU, partition, memory and time. They hold nothing back in a run on one machine."""
+    """A rule's GPU, partition, memory and time. On one machine, only the GPU holds a job back."""
     return slurm.resources(rule, COSTS, on_cluster=CONTAINED and workflow.is_main_process)
 
 

@@ -81,7 +81,7 @@ rule compare_circuits:
         pairs=table("pairs"),
         circuits=lambda w: [table("circuits", level="nodes", **run) for run in (w, *neighbours(w))],
         node_scores=lambda w: [table("node_scores", **run) for run in (w, *neighbours(w))],
-        stamp=stamp("compare_circuits", ranking=SEARCH["ranking"], **COMPUTE),
+        stamp=stamp("compare_circuits", ranking=SEARCH["ranking"], compared=neighbours, **COMPUTE),
     output:
         comparisons=table("comparisons"),
     log:

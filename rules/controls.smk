@@ -42,7 +42,13 @@ rule judge_circuit:
         circuits=tables("circuits", seed=SEEDS, level="nodes"),
         circuit_quality=tables("circuit_quality", seed=SEEDS, level="nodes"),
         earlier_tests=tables("control_tests", part=TESTED),
-        stamp=stamp("judge_circuit", min_stability=LIMITS["min_stability"], max_identity=LIMITS["max_identity"]),
+        stamp=stamp(
+            "judge_circuit",
+            min_stability=LIMITS["min_stability"],
+            max_identity=LIMITS["max_identity"],
+            seeds=sorted(SEEDS),
+            tested=sorted(TESTED),
+        ),
     output:
         control_tests=table("control_tests", part="seeds"),
         controls=table("controls"),

@@ -133,7 +133,12 @@ rule trace_mechanism:
         consensus=table("consensus", level="nodes"),
         component_lens=table("component_lens"),
         edges=lambda w: table("consensus", level="edges", **w) if w.task in CONFIG["edge_tasks"] else [],
-        stamp=stamp("trace_mechanism", share=CONFIG["consensus"]["interaction_share"], seeds=len(SEEDS)),
+        stamp=stamp(
+            "trace_mechanism",
+            share=CONFIG["consensus"]["interaction_share"],
+            seeds=len(SEEDS),
+            with_edges=lambda w: w.task in CONFIG["edge_tasks"],
+        ),
     output:
         logit_lens=table("logit_lens"),
         interactions=table("interactions"),

@@ -1,18 +1,21 @@
-# Stage each model once: download it if need be, then convert it.
+# Stage each model once: download it if need be, and convert it if it is an encoder.
 
-CHECKPOINT = "results/work/checkpoints/{model}/files"
-ORIGIN = "results/work/checkpoints/{model}/origin.json"
+from plmcircuits.planning.study import staged_folder
+
+CHECKPOINT = str(staged_folder("{model}"))
+ORIGIN = str(staged_folder("{model}").with_name("origin.json"))
+LOCAL_FOLDER = source(lambda w: CHECKPOINTS[w.model].folder)
 
 
 def downloaded(wildcards):
-    return {} if STUDY.models[wildcards.model].folder else {"checkpoint": ancient(CHECKPOINT), "origin": ORIGIN}
+    return {} if CHECKPOINTS[wildcards.model].folder else {"checkpoint": ancient(CHECKPOINT), "origin": ORIGIN}
 
 
 rule fetch_model:
-    """Download a pinned revision. Like every rule named fetch_*, it runs on the login node, outside the image."""
+    """Download an encoder or a text model. This runs on the login node, outside the image."""
     input:
         stamp=stamp(
-            "fetch_model", repo=lambda w: STUDY.models[w.model].repo, revision=lambda w: STUDY.models[w.model].revision
+            "fetch_model", repo=lambda w: CHECKPOINTS[w.model].repo, revision=lambda w: CHECKPOINTS[w.model].revision
         ),
     output:
         checkpoint=directory(CHECKPOINT),
@@ -31,7 +34,7 @@ rule convert_model:
     """Rewrite a checkpoint for the one encoder, and check its logits against upstream's."""
     input:
         unpack(downloaded),
-        stamp=stamp("convert_model", folder=source(lambda w: STUDY.models[w.model].folder)),
+        stamp=stamp("convert_model", folder=LOCAL_FOLDER),
     output:
         weights=WEIGHTS,
         models=table("models"),

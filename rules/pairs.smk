@@ -127,6 +127,7 @@ rule build_pool:
             grouping={"by": SPLITS["by"], "identity": SPLITS["identity"]},
             min_pairs=CONFIG["pool"]["min_pairs"],
             min_gap=CONFIG["controls"]["min_gap"],
+            required_flips=lambda w: STUDY.required_flips(w.model),
         ),
     output:
         pool=table("pool"),

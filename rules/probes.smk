@@ -1,19 +1,11 @@
 # Identity-Projection: probes on pooled head outputs, steering, and the bridge to the circuits.
 
-from plmcircuits.planning.probes import ProbeStudy
 from plmcircuits.planning.study import existing_file
 
 FITTING, STEERING, BRIDGE = CONFIG["probes"], CONFIG["steering"], CONFIG["bridge"]
 PROBED = ("model", "dataset")
 POOLED = "results/work/pooled/{model}/{dataset}.safetensors"
-TEXT_CHECKPOINT = "results/work/text_models/{model}/files"
-TEXT_ORIGIN = "results/work/text_models/{model}/origin.json"
-
-with stop_on_bad_input():
-    PROBING = ProbeStudy(STUDY)
-    if workflow.is_main_process:
-        PROBING.check()
-    PROTEIN_SETS, TEXT_SETS, TEXT_MODELS = PROBING.of_kind("sequence"), PROBING.of_kind("text"), PROBING.text_models
+PROTEIN_SETS, TEXT_SETS = PROBING.of_kind("sequence"), PROBING.of_kind("text")
 
 PROBES = tables(
     "bridge", **MAIN | {"task": STUDY.among_tasks(set(BRIDGE["tasks"]) - {OWN_TASK})}, seed=SEEDS[: BRIDGE["seeds"]]
@@ -30,49 +22,16 @@ for name, entry in PROBING.sets.items():
 for name, entry in PROBING.contrasts.items():
     PROBES += tables("probe_contrasts", model=PROBING.text_model(entry), dataset=name)
 
-TEXT_FOLDER = source(lambda w: TEXT_MODELS[w.model].folder)
-
-
-def text_download(wildcards):
-    local = TEXT_MODELS[wildcards.model].folder
-    return {} if local else {"checkpoint": ancient(TEXT_CHECKPOINT), "origin": TEXT_ORIGIN}
-
 
 def steering_settings(shared, own):
-    return lambda w: {key: STEERING[key] for key in ("strengths", "head_share", *shared)} | PROBING.settings(
-        w.dataset, "steer_to", "steer_from", *own
-    )
+    common = {key: STEERING[key] for key in ("strengths", "head_share", *shared)}
+    return lambda w: common | PROBING.settings(w.dataset, "steer_to", "steer_from", *own)
 
 
 def fit_settings(wildcards):
     searched = int(wildcards.seed) in SEEDS[: FITTING["search_seeds"]]
     shared = {key: FITTING[key] for key in ("top_heads", "exemplars", "head2feat")}
     return shared | {"search_weights": FITTING["search_weights"] if searched else []}
-
-
-localrules:
-    fetch_text_model,
-
-
-rule fetch_text_model:
-    """Download a text model, so that no later job needs a network."""
-    input:
-        stamp=stamp(
-            "fetch_text_model",
-            repo=lambda w: TEXT_MODELS[w.model].repo,
-            revision=lambda w: TEXT_MODELS[w.model].revision,
-        ),
-    output:
-        checkpoint=directory(TEXT_CHECKPOINT),
-        origin=TEXT_ORIGIN,
-    log:
-        log("fetch_text_model", "model"),
-    resources:
-        **needs("fetch_text_model"),
-    params:
-        flags=flags,
-    shell:
-        STAGE
 
 
 rule split_probe_set:
@@ -123,11 +82,11 @@ rule pool_proteins:
 rule pool_texts:
     """The head outputs of each text and class name, and the model's own answers."""
     input:
-        unpack(text_download),
+        unpack(downloaded),
         probe_items=table("probe_items"),
         stamp=stamp(
             "pool_texts",
-            folder=TEXT_FOLDER,
+            folder=LOCAL_FOLDER,
             reading=lambda w: PROBING.settings(w.dataset, "template", "pooling", "max_tokens"),
             question=lambda w: PROBING.sets[w.dataset]["question"],
             asked_items=FITTING["asked_items"],
@@ -195,12 +154,12 @@ rule steer_proteins:
 rule steer_texts:
     """Move the replies toward each target."""
     input:
-        unpack(text_download),
+        unpack(downloaded),
         probe_items=table("probe_items"),
         pooled=POOLED,
         stamp=stamp(
             "steer_texts",
-            folder=TEXT_FOLDER,
+            folder=LOCAL_FOLDER,
             prompts=source(lambda w: PROBING.prompts(w.dataset)),
             settings=steering_settings(["tokens"], ["instruction"]),
             **COMPUTE,
@@ -223,10 +182,10 @@ rule steer_texts:
 rule contrast_texts:
     """Each head's contrastive influence on sets of text pairs."""
     input:
-        unpack(text_download),
+        unpack(downloaded),
         stamp=stamp(
             "contrast_texts",
-            folder=TEXT_FOLDER,
+            folder=LOCAL_FOLDER,
             table=source(lambda w: existing_file(PROBING.contrasts[w.dataset]["table"])),
             settings=lambda w: {key: PROBING.contrasts[w.dataset][key] for key in ("poles", "pooling", "max_tokens")},
             **COMPUTE,

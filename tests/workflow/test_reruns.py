@@ -50,7 +50,10 @@ def test_field_report_20_a_new_seed_runs_that_seed_and_the_summary(study):
     assert planned(study) == from_rule("draw_pairs", seeds=[3])
 
 
-def test_a_dropped_seed_reruns_the_summary_alone(study):
+@pytest.mark.parametrize("with_metadata", [True, False])
+def test_a_dropped_seed_reruns_the_summary_alone(study, with_metadata):
+    if not with_metadata:
+        shutil.rmtree(study / ".snakemake")
     configure(study, seeds=[2])
     assert planned(study) == ["find_consensus"]
 

@@ -65,6 +65,22 @@ def test_check_names_bad_config_and_a_missing_apptainer(folder):
     assert "neither a SIF" in cli("check", "--config", "image=config.yaml", cwd=folder, status=2).stderr
 
 
+@pytest.mark.parametrize("command", ["check", "run"])
+def test_a_further_config_file_is_read_as_people_type_it_and_named_in_errors(folder, command):
+    (folder / "more.yaml").write_text("seds: 3\n")
+    assert "more.yaml: unknown key 'seds'" in cli(command, "--configfile", "more.yaml", cwd=folder, status=2).stderr
+    (folder / "more.yaml").write_text("seeds: 3\n")
+    result = cli(command, "--configfile", "more.yaml", *["-n"] * (command == "run"), cwd=folder)
+    assert ("with 1 seed(s)" if command == "check" else "seed3.parquet") in result.stdout + result.stderr
+
+
+def test_check_finds_a_text_models_truncated_weights(folder, checkpoint):
+    model = shutil.copytree(checkpoint("esm2")[0], folder / "reader")  # judged without loading, so any weights serve
+    configure(folder, probe_contrasts={"france_italy": {"model": "reader"}})
+    os.truncate(model / "model.safetensors", 1000)
+    assert "model.safetensors: missing, truncated" in cli("check", cwd=folder, status=2).stderr
+
+
 @pytest.mark.parametrize("family", ["esm2", "esm3"])
 def test_check_finds_truncated_and_missing_weights_in_a_folder(folder, checkpoint, family):
     model = shutil.copytree(checkpoint(family)[0], folder / "model")

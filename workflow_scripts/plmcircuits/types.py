@@ -1,9 +1,11 @@
 """The values that every part shares. In code, positions are 0-based and spans half-open."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+type File = str | os.PathLike[str]
 type Span = tuple[int, int]
 
 GAP = "-"

@@ -13,12 +13,10 @@ from plmcircuits.errors import InputError, suggestion, warn
 from plmcircuits.files.pairs import check_lengths, checked_pairs, read_pairs
 from plmcircuits.files.sheets import read_rows
 from plmcircuits.planning.config import default
-from plmcircuits.types import Pair
+from plmcircuits.types import File, Pair
 
 if TYPE_CHECKING:
     from plmcircuits.models.encoder import Encoder
-
-type File = str | os.PathLike[str]
 
 
 def load_model(model: File, *, device: str = "auto", precision: str = "float32") -> "Encoder":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from plmcircuits.api.circuits import File, load_model
+from plmcircuits.api.circuits import load_model
 from plmcircuits.errors import InputError, suggestion
 from plmcircuits.files.atomic import atomic
 from plmcircuits.models.catalog import resolve
@@ -19,6 +19,7 @@ from plmcircuits.probes.data import ProbeData, class_names
 from plmcircuits.probes.probe import flat_heads
 from plmcircuits.probes.saved import SavedProbe
 from plmcircuits.probes.splits import split_items
+from plmcircuits.types import File
 
 if TYPE_CHECKING:
     from plmcircuits.models.encoder import Encoder

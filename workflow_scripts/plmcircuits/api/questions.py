@@ -1,6 +1,5 @@
 """Build the pairs of a user's own question from a FASTA file."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -15,9 +14,7 @@ from plmcircuits.models.catalog import MAX_RESIDUES
 from plmcircuits.progress import progress
 from plmcircuits.sequences import questions
 from plmcircuits.sequences.motifs import parse_motif
-from plmcircuits.types import Pair, Protein
-
-type File = str | os.PathLike[str]
+from plmcircuits.types import File, Pair, Protein
 
 
 def _site_pairs(proteins: Iterable[Protein], path: Path, kind: str) -> Iterator[Pair]:

@@ -26,15 +26,13 @@ def _test(control: str, detail: str, value: Estimate | float, threshold: float, 
 def at_least(control: str, detail: str, value: Estimate | float, threshold: float) -> Test:
     """Passes if the value, or the lower end of its interval where it has one, exceeds or meets the threshold."""
     judged = value.low if isinstance(value, Estimate) else value
-    return _test(
-        control, detail, value, threshold, NOT_RUN if math.isnan(judged) else PASS if judged >= threshold else FAIL
-    )
+    verdict = NOT_RUN if math.isnan(judged) else PASS if judged >= threshold else FAIL
+    return _test(control, detail, value, threshold, verdict)
 
 
 def at_most(control: str, detail: str, value: float, threshold: float) -> Test:
-    return _test(
-        control, detail, value, threshold, NOT_RUN if math.isnan(value) else PASS if value <= threshold else FAIL
-    )
+    verdict = NOT_RUN if math.isnan(value) else PASS if value <= threshold else FAIL
+    return _test(control, detail, value, threshold, verdict)
 
 
 def for_information(control: str, detail: str, value: Estimate | float) -> Test:

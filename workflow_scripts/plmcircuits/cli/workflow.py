@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from plmcircuits.cli.options import Commands, add_command
+from plmcircuits.cli.options import Commands, add_command, user_path
 from plmcircuits.errors import InputError
 
 
@@ -57,14 +57,14 @@ def _check(arguments: argparse.Namespace) -> None:
     from plmcircuits.planning.config import load_config
     from plmcircuits.planning.study import Study
 
-    config = load_config(_overrides(arguments.config) if arguments.config else {})
+    config = load_config(_overrides(arguments.config) if arguments.config else {}, extra=arguments.configfile)
     study = Study(config)
     site = (config["cluster"][key] for key in ("account", "partition", "gpu_partition", "gpu_type"))
     for_cluster = bool(arguments.profile) or any(site)
     checks: list[tuple[str, Callable[[], str]]] = [
         ("config", lambda: f"the preset {config['preset']}, with {len(config['seeds'])} seed(s)"),
         ("inputs", partial(readiness.inputs, study)),
-        *(("weights", partial(readiness.weights, study, name)) for name in study.models),
+        *(("weights", partial(readiness.weights, *named)) for named in readiness.models(study).items()),
         ("image", partial(readiness.image, config, for_cluster)),
         ("device", partial(readiness.device, config, for_cluster)),
     ]
@@ -76,7 +76,7 @@ def _check(arguments: argparse.Namespace) -> None:
             problems.append(str(error))
     if problems:
         raise InputError("\nerror: ".join(dict.fromkeys(problems)))
-    for name, line in readiness.estimate(study, readiness.planned_jobs(arguments.config)):
+    for name, line in readiness.estimate(study, readiness.planned_jobs(arguments.configfile, arguments.config)):
         print(f"{name:10}{line}")
 
 
@@ -84,5 +84,6 @@ def add_commands(commands: Commands) -> None:
     add_command(commands, "init", _init, prints_table=False)
     check = add_command(commands, "check", _check, prints_table=False)
     check.add_argument("--profile", metavar="NAME", help="check for a run through SLURM, as with --profile slurm")
+    check.add_argument("--configfile", nargs="+", default=[], type=user_path, metavar="FILE", help="as for `run`")
     check.add_argument("--config", nargs="+", default=[], metavar="KEY=VALUE", help="as for `run`")
     add_command(commands, "run", _run, prints_table=False)

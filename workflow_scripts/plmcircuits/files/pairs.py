@@ -10,7 +10,7 @@ from plmcircuits.files.sheets import Row, read_rows
 from plmcircuits.types import MASK, Pair
 
 COLUMNS = ("id", "clean", "counterfactual", "position", "answer", "foil", "group")
-MAX_RESIDUES = 2046  # the longest input of any supported model
+MAX_RESIDUES = 2046  # the longest input of any model in models/catalog.py
 
 
 def _sequence(row: Row, column: str) -> str:

@@ -1,10 +1,10 @@
-"""A study's settings: defaults, then the preset, then config.yaml, then --config; checked against the schema."""
+"""A study's settings: defaults, then the preset, then config.yaml, --configfile and --config, by the schema."""
 
 import copy
 import math
 import re
 import textwrap
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -142,9 +142,11 @@ def _merge(base: Config, layer: Config) -> Config:
     }
 
 
-def load_config(overrides: Mapping[str, Any], file: Path = CONFIG_FILE) -> Config:
-    """The full settings. Mappings are merged key by key, and lists are replaced."""
-    own = _checked(read_config_file(file), str(file)) if file.exists() else {}
+def load_config(overrides: Mapping[str, Any], file: Path = CONFIG_FILE, extra: Sequence[Path] = ()) -> Config:
+    """The full settings. Mappings are merged key by key, and lists are replaced. `extra` are from --configfile."""
+    own: Config = {}
+    for path in [*([file] if file.exists() else []), *extra]:
+        own = _merge(own, _checked(read_config_file(path), str(path)))
     own = _merge(own, _checked(dict(overrides), "--config"))
     defaults = defaults_of(schema())
     preset = WORKFLOW / "rules/presets" / f"{own.get('preset', defaults['preset'])}.yaml"

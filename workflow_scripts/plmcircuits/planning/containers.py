@@ -34,7 +34,7 @@ class Image:
 
 def runs_on_host(rule: str) -> bool:
     """These need a network, which compute nodes lack."""
-    return rule.startswith("fetch_") or rule == "build_image"
+    return rule in ("fetch_model", "build_image")
 
 
 def require_apptainer() -> None:

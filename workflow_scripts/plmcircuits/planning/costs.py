@@ -136,7 +136,6 @@ CHORES: dict[str, Callable[[Size], tuple[float, float]]] = {
     "judge_circuit": lambda size: (len(size.config["seeds"]) * size.pairs() ** 2 * size.length**2 / 4e9, 100),
     "cluster_heads": lambda size: (3 + size.nodes / 200, 100),
     "trace_mechanism": lambda size: (size.edges / 1e5, size.edges / 2e3),
-    "fetch_text_model": lambda size: (size.parameters / 1e7, 0),
     "split_probe_set": lambda size: (10 + size.entries**2 / 5e4, 100 + size.entries**2 / 1e5),
     "fit_probes": _fit_probes,
     "build_database": lambda size: (10 + size.edges / 1e4, min(2500, size.edges / 200)),

@@ -6,6 +6,7 @@ from plmcircuits.files.fasta import read_fasta
 from plmcircuits.files.pairs import check_lengths, read_pairs
 from plmcircuits.models.catalog import MAX_RESIDUES
 from plmcircuits.models.layout import family_of
+from plmcircuits.planning.probes import ProbeStudy
 from plmcircuits.planning.study import Study
 
 
@@ -13,6 +14,7 @@ def check_inputs(study: Study) -> None:
     config = study.config
     families = {name: family_of(c.folder) if c.folder else c.family for name, c in study.models.items()}
     limit = min((MAX_RESIDUES[family] for family in families.values() if family), default=max(MAX_RESIDUES.values()))
+    ProbeStudy(study).check()
     if study.annotations:
         read_annotations(study.annotations)
     if study.pairs:

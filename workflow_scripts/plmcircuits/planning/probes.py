@@ -102,8 +102,9 @@ class ProbeStudy:
         return found
 
     @property
-    def text_models(self) -> dict[str, Checkpoint]:
-        return dict(self._text_models.values())
+    def checkpoints(self) -> dict[str, Checkpoint]:
+        """The study's encoders and text models, by name."""
+        return self.study.models | dict(self._text_models.values())
 
     def text_model(self, entry: Config) -> str:
         return self._text_models[entry["model"]][0]
@@ -116,7 +117,7 @@ class ProbeStudy:
 
     def check(self) -> None:
         """Refuse what a job would, before any starts."""
-        if wrong := [checkpoint.name for checkpoint in self.text_models.values() if checkpoint.family]:
+        if wrong := [checkpoint.name for _, checkpoint in self._text_models.values() if checkpoint.family]:
             raise InputError(f"Config: {wrong[0]} reads proteins, not text. Name a text model for a text table.")
         families = [checkpoint.family for checkpoint in self.study.models.values()]
         limit = min(MAX_RESIDUES[family] if family else max(MAX_RESIDUES.values()) for family in families)

@@ -5,15 +5,18 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from plmcircuits.errors import InputError
 from plmcircuits.models import hub
+from plmcircuits.models.catalog import Checkpoint
 from plmcircuits.models.integrity import check_file, check_weights
 from plmcircuits.planning import containers, slurm
 from plmcircuits.planning.config import WORKFLOW, Config
 from plmcircuits.planning.costs import Costs
 from plmcircuits.planning.preflight import check_inputs
-from plmcircuits.planning.study import Study
+from plmcircuits.planning.probes import ProbeStudy
+from plmcircuits.planning.study import Study, staged_folder
 from plmcircuits.store.schema import RESULTS
 
 type PlannedJob = tuple[str, dict[str, str]]  # a rule and its wildcards
@@ -24,8 +27,16 @@ def inputs(study: Study) -> str:
     return str(study.pairs or study.proteins)
 
 
-def weights(study: Study, name: str) -> str:
-    model, staged = study.models[name], RESULTS / "work/checkpoints" / name / "files"
+def models(study: Study) -> dict[str, Checkpoint]:
+    """The encoders and the text models. A probe table that cannot be read is left to `inputs` to report."""
+    try:
+        return ProbeStudy(study).checkpoints
+    except InputError:
+        return study.models
+
+
+def weights(name: str, model: Checkpoint) -> str:
+    staged = staged_folder(name)
     folder = model.folder or (staged if staged.exists() else hub.cached(str(model.repo), model.revision))
     if folder is None:
         hub.check_access(str(model.repo), model.revision)
@@ -64,17 +75,16 @@ def device(config: Config, for_cluster: bool) -> str:
         return "the CPU, as configured"
     from plmcircuits.models.devices import choose_device
 
-    return (
-        "a GPU on this machine"
-        if choose_device(config["device"]).type == "cuda"
-        else "the CPU, since this machine has no GPU"
-    )
+    has_gpu = choose_device(config["device"]).type == "cuda"
+    return "a GPU on this machine" if has_gpu else "the CPU, since this machine has no GPU"
 
 
-def planned_jobs(overrides: list[str]) -> list[PlannedJob]:
+def planned_jobs(files: list[Path], overrides: list[str]) -> list[PlannedJob]:
     """Every job of the whole study, finished or not, from a dry run."""
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile"), "--cores", "1"]
-    command = [*snakemake, "--dry-run", "--forceall", "--nocolor", *(["--config", *overrides] if overrides else [])]
+    command = [*snakemake, "--dry-run", "--forceall", "--nocolor"]
+    command += ["--configfile", *map(str, files)] if files else []
+    command += ["--config", *overrides] if overrides else []
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
     if result.returncode:
         raise InputError(f"The dry run failed: {result.stdout.strip()[-1000:]}")

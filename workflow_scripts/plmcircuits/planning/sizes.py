@@ -7,16 +7,16 @@ from functools import cached_property
 from pathlib import Path
 
 from plmcircuits.files.pairs import read_pairs
-from plmcircuits.models.catalog import resolve
 from plmcircuits.models.layout import read_config
 from plmcircuits.planning.config import Config
-from plmcircuits.planning.study import OWN_TASK, Study
+from plmcircuits.planning.probes import ProbeStudy
+from plmcircuits.planning.study import OWN_TASK, Study, staged_folder
 from plmcircuits.sequences.tasks import TASKS
-from plmcircuits.store.schema import RESULTS
 from plmcircuits.types import Shape
 
 _ENTRIES_PER_PROTEIN = {"identical": 0.04, "approximate": 0.11}  # of the embedded proteins; other tasks have 0.01
 _SOLVED, _FLIPPED = 0.75, 0.7
+_COUNTRIES = 250
 # Until a hub model is staged, it counts as ESM-2 650M or SmolLM2 360M. Only ESM-3's folder does not state its sizes.
 _ANY_ENCODER, _ANY_TEXT_MODEL, _ESM3 = Shape(33, 20, 1280, 5120), Shape(32, 15, 960, 2560), Shape(48, 24, 1536, 4096)
 
@@ -90,31 +90,31 @@ def _bytes(path: Path) -> float:
 class Sizes:
     study: Study
 
-    @property
-    def _probe_sets(self) -> Config:
-        return (self.study.config.get("probe_sets") or {}) | self.study.config.get("probe_contrasts", {})
+    @cached_property
+    def _probing(self) -> ProbeStudy:
+        return ProbeStudy(self.study)
 
     def _shape(self, name: str) -> Shape:
         """Not cached: Snakemake asks again when it submits a job, and by then the model is staged."""
-        if model := self.study.models.get(name):
-            folder = model.folder or RESULTS / "work/checkpoints" / name / "files"
-            return model.shape or _shape_in(folder) or (_ESM3 if model.folder else _ANY_ENCODER)
-        named = (resolve(entry["model"]) for entry in self._probe_sets.values() if "model" in entry)
-        local = next((model.folder for model in named if model.name == name), None)
-        return _shape_in(local or RESULTS / "work/text_models" / name / "files") or _ANY_TEXT_MODEL
+        model = self.study.models.get(name) or self._probing.checkpoints[name]
+        guess = _ANY_TEXT_MODEL if name not in self.study.models else _ESM3 if model.folder else _ANY_ENCODER
+        return model.shape or _shape_in(model.folder or staged_folder(name)) or guess
 
     @cached_property
     def _pair_lengths(self) -> list[int]:
         return [len(pair.clean) for pair in read_pairs(self.study.pairs)] if self.study.pairs else []
 
     @cached_property
+    def _records(self) -> float:
+        """How many the FASTA holds, at about 350 bytes each."""
+        return 0 if self.study.pairs else _bytes(self.study.proteins) / 350
+
+    @cached_property
     def _proteins(self) -> float:
-        """How many are scanned, from the file's size: about 350 bytes a record, with lengths even up to 480."""
-        if self.study.pairs:
-            return 0
-        file, scan = self.study.proteins, self.study.config["scan"]
-        records = _bytes(file) / 350
-        return min(records * min(1, (scan["max_length"] - scan["min_length"] + 1) / 430), scan["sample"] or math.inf)
+        """How many are scanned, if lengths are spread evenly up to 480."""
+        scan = self.study.config["scan"]
+        share = min(1, (scan["max_length"] - scan["min_length"] + 1) / 430)
+        return min(share * self._records, scan["sample"] or math.inf)
 
     def _entries(self, task: str) -> tuple[float, float, int]:
         """How many entries a task has, their mean length and their greatest."""
@@ -126,16 +126,19 @@ class Sizes:
             design = config[task if task in config else "synthetic"]
             settings = math.prod(len(values) for values in design.values() if isinstance(values, list))
             return settings * design["per_setting"], design["length"], design["length"]
-        longest = config["baseline" if task == "baseline" else "scan"]["max_length"]
-        found = min(self._proteins * _ENTRIES_PER_PROTEIN.get(task, 0.01), config["screen"]["max_entries"] or math.inf)
-        return config["baseline"]["size"] if task == "baseline" else found, 0.75 * longest, longest
+        if task == "baseline":
+            longest, count = config["baseline"]["max_length"], min(config["baseline"]["size"], self._records)
+        else:
+            longest, found = config["scan"]["max_length"], self._proteins * _ENTRIES_PER_PROTEIN.get(task, 0.01)
+            count = min(found, config["screen"]["max_entries"] or math.inf)
+        return count, 0.75 * longest, longest
 
     def _items(self, dataset: str, is_text: bool) -> tuple[float, float, int]:
         """The same for a probe's data set, taken to have six classes."""
-        table, most = self._probe_sets.get(dataset, {}).get("table"), self.study.config["probes"]["max_per_class"]
-        built_in = 250 if is_text else 900
-        items = _bytes(Path(table).expanduser()) / (100 if is_text else 290) if table else built_in
-        return min(items, 6 * (most or math.inf)), *((30, 64) if is_text else (250, 400))
+        table = (self._probing.contrasts | self._probing.sets)[dataset]["table"]
+        items = _bytes(Path(table).expanduser()) / (100 if is_text else 290) if table else _COUNTRIES
+        most = 6 * (self.study.config["probes"]["max_per_class"] or math.inf)
+        return min(items, most), *((30, 64) if is_text else (250, 400))
 
     def of(self, keys: Mapping[str, str]) -> Size:
         """Without a model, a task or a data set among the keys, the study's largest stands in."""

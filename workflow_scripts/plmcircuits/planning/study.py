@@ -12,6 +12,7 @@ from plmcircuits.planning.config import Config, flatten, schema
 from plmcircuits.sequences.counterfactuals import COUNTERFACTUALS
 from plmcircuits.sequences.tasks import TASKS
 from plmcircuits.store.code import PACKAGE
+from plmcircuits.store.schema import RESULTS
 
 OWN_TASK, OWN_COUNTERFACTUAL = "pairs", "given"
 EMBEDDED_PROTEINS = PACKAGE / "data/default_proteins.fasta.gz"
@@ -23,6 +24,11 @@ def existing_file(name: str) -> Path:
     path = Path(name).expanduser()
     require_file(path)
     return path
+
+
+def staged_folder(model: str) -> Path:
+    """Where a study keeps its copy of a model from the hub."""
+    return RESULTS / "work/checkpoints" / model / "files"
 
 
 def _check_names(config: Config, node: Config, prefix: str = "") -> None:

@@ -13,6 +13,7 @@ from plmcircuits.report.results import Results, stem, subject
 from plmcircuits.report.style import group_colour, matrix, panels, whole_numbers
 
 _HEADS, _EDGES = 18, 45
+_LENS = {"probability": "probability of the answer", "accuracy": "top-1 accuracy"}
 
 
 def _places(nodes: list[str]) -> dict[str, tuple[float, float]]:
@@ -33,9 +34,8 @@ def _diagram(results: Results, pool: dict[str, str], nodes: pd.DataFrame) -> Plo
     places = _places(heads + mlps)
     edges = results.table("consensus", level="edges", kept=True, **pool)
     weights = edges["all_seed_score"].groupby(list(edge_ends(edges["component"]))).sum()
-    drawn = sorted(((ends, w) for ends, w in weights.items() if set(ends) <= set(places)), key=lambda e: -abs(e[1]))[
-        :_EDGES
-    ]
+    placed = [(ends, weight) for ends, weight in weights.items() if set(ends) <= set(places)]
+    drawn = sorted(placed, key=lambda edge: -abs(edge[1]))[:_EDGES]
 
     columns, rows = np.max(list(places.values()), 0)
     figure, [axes] = panels(1, 9.8, 1.9 + 0.5 * rows)
@@ -80,10 +80,9 @@ def _interactions(pool: dict[str, str], rows: pd.DataFrame) -> Iterator[Block]:
     views = [
         ("positive", "value", "1000 × mean of positive edges", ".0f"),
         ("positive", "total", "sum of positive edges", ".2f"),
+        ("negative", "total", "size of the negative sum", ".2f"),
     ]
-    for ax, (sign, column, title, form) in zip(
-        axes, [*views, ("negative", "total", "size of the negative sum", ".2f")], strict=True
-    ):
+    for ax, (sign, column, title, form) in zip(axes, views, strict=True):
         cells = rows[rows["sign"] == sign].pivot(index="source_group", columns="target_group", values=column)
         matrix(ax, cells.reindex(index=sources, columns=targets).fillna(0).abs(), title, form)
     caption = (
@@ -103,9 +102,7 @@ def mechanism(results: Results) -> Iterator[Block]:
         yield from _interactions(pool, rows)
     for pool, rows in results.by_pool("logit_lens"):
         figure, axes = panels(2, 4.2, 3)
-        for ax, (measure, label) in zip(
-            axes, (("probability", "probability of the answer"), ("accuracy", "top-1 accuracy")), strict=True
-        ):
+        for ax, (measure, label) in zip(axes, _LENS.items(), strict=True):
             for group, points in rows.groupby("group_name"):
                 ax.plot(points["layer"], points[measure], "o-", color=group_colour(group), label=group)
             ax.set(xlabel="layer", ylabel=label)

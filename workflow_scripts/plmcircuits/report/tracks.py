@@ -10,6 +10,7 @@ from plmcircuits.report.results import Results, stem, subject
 from plmcircuits.report.style import COLOURS, GREY, panels
 
 _LETTERED = 170  # longer sequences get position numbers in place of letters
+_PARTS = {"input": "input", "heads": "all heads", "mlps": "all MLPs"}
 
 
 def draw_track(
@@ -41,9 +42,7 @@ def residues(results: Results) -> Iterator[Block]:
             letters = "".join(rows["residue"].mask(rows["masked"], "_"))
             edited = (rows["residue"] != rows["replacement"]).tolist()
             figure, axes = panels(3, 9.6, 1.2, columns=1)
-            for ax, (part, title) in zip(
-                axes, {"input": "input", "heads": "all heads", "mlps": "all MLPs"}.items(), strict=True
-            ):
+            for ax, (part, title) in zip(axes, _PARTS.items(), strict=True):
                 draw_track(ax, letters, rows[part], edited, 1, title)
             caption = (
                 f"Attribution at each residue; the mask (_) is at position {rows.query('masked')['position'].item()}. "

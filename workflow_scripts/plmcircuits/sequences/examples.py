@@ -25,10 +25,6 @@ class Example:
         return self.pair.clean[: self.pair.position] + MASK + self.pair.clean[self.pair.position + 1 :]
 
 
-def with_repeats(pairs: Sequence[Pair], repeats: Mapping[str, Repeat]) -> list[Example]:
-    return [Example(pair, repeats.get(pair.id)) for pair in pairs]
-
-
 def single_entry(examples: Sequence[Example]) -> list[Example]:
     """Without the proteins that have several entries, where one repeat would count as the other's background."""
     entries = Counter(example.repeat.protein for example in examples if example.repeat)

@@ -23,11 +23,8 @@ def main(
     settings: Settings,
     bridge: Output,
 ) -> None:
-    discovery, entries, rng = (
-        codecs.read_split(pairs, "discovery"),
-        codecs.read_repeats(repeats),
-        generator(seed, "bridge"),
-    )
+    discovery, entries = codecs.read_split(pairs, "discovery"), codecs.read_repeats(repeats)
+    rng = generator(seed, "bridge")
     classes = residue_classes([entries[pair.id] for pair in discovery], settings["residues"], settings["masks"], rng)
     if len(classes) < 2:
         [pool] = tables.read_rows(pools)
@@ -42,9 +39,8 @@ def main(
 
     def faithfulness(masks: list[np.ndarray]) -> list[float]:
         mlps = np.ones((shape.layers, shape.neurons), bool)
-        return [
-            outcome.faithfulness for outcome in evaluator([Circuit(m.reshape(shape.layers, -1), mlps) for m in masks])
-        ]
+        outcomes = evaluator([Circuit(mask.reshape(shape.layers, -1), mlps) for mask in masks])
+        return [outcome.faithfulness for outcome in outcomes]
 
     circuit = names.isin(tables.read(circuits)["component"]).to_numpy()
     rows = compare(orders, circuit, settings["top_heads"], faithfulness)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from plmcircuits.sequences.examples import Example, with_repeats
+from plmcircuits.sequences.examples import Example
 from plmcircuits.store import tables
 from plmcircuits.types import Pair, Repeat, Shape
 
@@ -74,7 +74,8 @@ def read_shape(models: Path) -> Shape:
 
 def read_examples(pairs: Path, repeats: Sequence[Path]) -> list[Example]:
     """A table's pairs with their repeats. A user's own pairs come with no `repeats` file."""
-    return with_repeats(read_pool(pairs), read_repeats(repeats[0]) if repeats else {})
+    known = read_repeats(repeats[0]) if repeats else {}
+    return [Example(pair, known.get(pair.id)) for pair in read_pool(pairs)]
 
 
 def read_kept(consensus: Path) -> list[str]:
