@@ -1,6 +1,7 @@
 """Faithfulness curves, the chosen circuits, and the map of the consensus."""
 
 from collections.abc import Iterator
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -11,28 +12,22 @@ from matplotlib.ticker import FormatStrFormatter, PercentFormatter
 from plmcircuits.circuits.graph import Graph
 from plmcircuits.report.blocks import Block, Plot, Table
 from plmcircuits.report.results import Results, stem, subject, with_interval, with_spread
-from plmcircuits.report.style import GREY, SIGNED, panels, whole_numbers
+from plmcircuits.report.style import COLOURS, GREY, SIGNED, panels, whole_numbers
 
 _AXES = {"nodes": "share of the nodes", "neurons": "share of each MLP's neurons", "edges": "share of the edges"}
 _KINDS = {"heads": r"a\d+\.h\d+", "MLPs": r"m\d+", "neurons": r"m\d+\.n\d+", "edges": r".+->.+"}
 
 
 def draw_curves(axes: Axes, points: pd.DataFrame, by: str, level: str, target: float) -> None:
-    """The mean over seeds at each grid size, a band of one standard deviation, and each seed's chosen circuit."""
-    for name, rows in points.groupby(by, sort=False):
+    """One level's mean over seeds at each grid size, a band of one standard deviation, and each seed's circuit."""
+    colours = dict(zip(points[by].unique(), cycle(COLOURS)))  # the same at every level
+    for name, rows in points[points["level"] == level].groupby(by, sort=False):
         grid = rows[rows["on_grid"]].groupby("fraction")["faithfulness"].agg(["mean", "std"]).fillna(0)
-        [line] = axes.plot(grid.index, grid["mean"], label=name)
+        chosen, colour = rows[rows["chosen"]], colours[name]
+        axes.plot(grid.index, grid["mean"], color=colour, label=name)
         band = grid["mean"] - grid["std"], grid["mean"] + grid["std"]
-        axes.fill_between(grid.index, *band, color=line.get_color(), alpha=0.2, linewidth=0)
-        chosen = rows[rows["chosen"]]
-        axes.plot(
-            chosen["fraction"],
-            chosen["faithfulness"],
-            "o",
-            color=line.get_color(),
-            markeredgecolor="white",
-            markersize=6,
-        )
+        axes.fill_between(grid.index, *band, color=colour, alpha=0.2, linewidth=0)
+        axes.plot(chosen["fraction"], chosen["faithfulness"], "o", color=colour, markeredgecolor="white", markersize=6)
     axes.axhline(target, color=GREY, linestyle="--", linewidth=0.8)
     axes.set(xlabel=_AXES[level], ylabel="faithfulness", xscale="linear" if level == "nodes" else "log")
     axes.xaxis.set_major_formatter(PercentFormatter(1, None if level == "nodes" else 1))
@@ -44,8 +39,8 @@ def faithfulness(results: Results) -> Iterator[Block]:
     quality = results.table("circuit_quality", counterfactual=results.counterfactual)
     for model, of_model in points.groupby("model", sort=False):
         figure, axes = panels(of_model["level"].nunique(), 3.4 if of_model["level"].nunique() > 1 else 5)
-        for ax, (level, rows) in zip(axes, of_model.groupby("level", sort=False), strict=True):
-            draw_curves(ax, rows, "task", level, quality.loc[quality["level"] == level, "target"].iloc[0])
+        for ax, level in zip(axes, of_model["level"].unique(), strict=True):
+            draw_curves(ax, of_model, "task", level, quality.loc[quality["level"] == level, "target"].iloc[0])
             ax.set_title(level)
         caption = (
             "Faithfulness is the share of the gap between the clean and the counterfactual input that a circuit "

@@ -8,7 +8,7 @@ import pandas as pd
 from plmcircuits import intervals
 from plmcircuits.report.blocks import Block, Plot, Table
 from plmcircuits.report.circuits import draw_curves
-from plmcircuits.report.results import Results, with_interval
+from plmcircuits.report.results import Results, counted, with_interval
 from plmcircuits.report.style import COLOURS, GREY, panels
 
 _SEGMENTS = {"source": COLOURS[0], "source where a control fits": COLOURS[5], "control": GREY}
@@ -27,7 +27,7 @@ def _flip_rates(results: Results) -> Iterator[Block]:
                 ax.bar(np.arange(len(names)) + 0.28 * (offset - 1), values, 0.28, color=colour, label=segment)
             ax.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
             counts = rows.groupby("segment")["entries"].first()
-            title = f"{task} ({counts['source']} entries, {counts.get('control', 0)} with a control)"
+            title = f"{task}\n{counts['source']} entries, {counts.get('control', 0)} with a control"
             ax.set(title=title if measure == "flip_rate" else "", ylabel=measure.replace("_", " "), ylim=(-0.05, 1))
         figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
         caption = (
@@ -53,9 +53,10 @@ def counterfactuals(results: Results) -> Iterator[Block]:
             figure, [axes] = panels(1, 5)
             shared = points[points["seed"].isin(others["seed"])]
             draw_curves(axes, shared, "counterfactual", "nodes", results.settings["target_faithfulness"])
+            seeds = counted(shared["seed"].nunique(), "seed")
             caption = (
-                f"Node circuits found and evaluated under each counterfactual, over {shared['seed'].nunique()} "
-                "seed(s). The further left a dot, the smaller the circuit that this counterfactual needs."
+                f"Node circuits found and evaluated under each counterfactual, over {seeds}. "
+                "The further left a dot, the smaller the circuit that this counterfactual needs."
             )
             title = f"Faithfulness by counterfactual: {model}, {task}"
             yield Plot(f"counterfactual_curves_{model}_{task}", title, figure, caption)

@@ -95,8 +95,8 @@ def _profiles(results: Results, pool: dict[str, str]) -> Table:
     tests = rows.groupby("feature", sort=False)[["welch_f", "welch_p"]].first().set_axis(["Welch F", "p"], axis=1)
     table = rows.pivot(index="feature", columns="label", values="shown").join(tests, how="right").reset_index()
     caption = (
-        "Mean ± standard deviation. The ANOVA tests the features that made the clusters, so it describes and proves "
-        "nothing."
+        "Mean ± standard deviation. The ANOVA tests the features that made the clusters, so it only describes them: "
+        "a small p is no evidence that the types are real."
     )
     return Table(
         f"Cluster profiles: {subject(pool)}", table.assign(feature=table["feature"].str.replace("_", " ")), caption

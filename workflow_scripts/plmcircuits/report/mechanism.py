@@ -12,7 +12,9 @@ from plmcircuits.report.blocks import Block, Plot, Table
 from plmcircuits.report.results import Results, stem, subject
 from plmcircuits.report.style import group_colour, matrix, panels, whole_numbers
 
-_HEADS, _EDGES = 18, 45
+type Connection = tuple[tuple[str, str], float]  # (source, target), and the summed score
+
+_HEADS, _EDGES = 18, 30
 _LENS = {"probability": "probability of the answer", "accuracy": "top-1 accuracy"}
 
 
@@ -27,6 +29,13 @@ def _places(nodes: list[str]) -> dict[str, tuple[float, float]]:
     return places
 
 
+def _strongest(connections: list[Connection]) -> list[Connection]:
+    """The strongest of all, and each node's strongest way in and out, so that none is drawn alone."""
+    ranked = sorted(connections, key=lambda connection: -abs(connection[1]))
+    best = {(side, node): ends for ends, _ in ranked[::-1] for side, node in enumerate(ends)}
+    return [connection for rank, connection in enumerate(ranked) if rank < _EDGES or connection[0] in best.values()]
+
+
 def _diagram(results: Results, pool: dict[str, str], nodes: pd.DataFrame) -> Plot:
     labels = results.table("head_clusters", **pool).set_index("component")["label"].to_dict()
     strongest = nodes.sort_values("all_seed_score", key=abs, ascending=False)["component"]
@@ -34,8 +43,7 @@ def _diagram(results: Results, pool: dict[str, str], nodes: pd.DataFrame) -> Plo
     places = _places(heads + mlps)
     edges = results.table("consensus", level="edges", kept=True, **pool)
     weights = edges["all_seed_score"].groupby(list(edge_ends(edges["component"]))).sum()
-    placed = [(ends, weight) for ends, weight in weights.items() if set(ends) <= set(places)]
-    drawn = sorted(placed, key=lambda edge: -abs(edge[1]))[:_EDGES]
+    drawn = _strongest([(ends, weight) for ends, weight in weights.items() if set(ends) <= set(places)])
 
     columns, rows = np.max(list(places.values()), 0)
     figure, [axes] = panels(1, 9.8, 1.9 + 0.5 * rows)
@@ -59,9 +67,9 @@ def _diagram(results: Results, pool: dict[str, str], nodes: pd.DataFrame) -> Plo
     axes.set(xlim=(-0.5, columns + 0.5), ylim=(-0.9 - 0.12 * rows, rows + 0.5))
     axes.set_axis_off()
     caption = (
-        f"The {len(heads)} strongest consistent heads and {len(mlps)} strongest MLPs, with the {len(drawn)} strongest "
-        "consistent connections among them (q, k and v summed). Information flows from left to right. A red line helps "
-        "the answer, a blue one works against it, and width grows with the score."
+        f"The {len(heads)} strongest consistent heads and {len(mlps)} strongest MLPs, with the strongest consistent "
+        "connections among them and each one's strongest way in and out (q, k and v summed). Information flows from "
+        "left to right. A red line helps the answer, a blue one works against it, and width grows with the score."
     )
     return Plot(stem("diagram", pool), f"The circuit: {subject(pool)}", figure, caption)
 

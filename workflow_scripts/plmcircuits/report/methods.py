@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from plmcircuits.report.blocks import Block, Note, Table
-from plmcircuits.report.results import Results
+from plmcircuits.report.results import Results, counted
 
 
 def _distinct(values: pd.Series) -> str:
@@ -39,16 +39,17 @@ def _circuits(results: Results) -> str:
     metric = "the logit difference between the answer and a foil" if has_foil else "the answer's log-probability"
     flips = " and that the counterfactual makes wrong" if s["pool.require_flip"] else ""
     shares = "/".join(f"{100 * share / sum(s['splits.shares']):.0f}" for share in s["splits.shares"])
+    tested = counted(len(s["seeds"][: s["controls.seeds"]]), "seed")
     return (
-        f"We kept the pairs that the model solves{flips}. For each of {len(s['seeds'])} seed(s) "
+        f"We kept the pairs that the model solves{flips}. With each of {counted(len(s['seeds']), 'seed')} "
         f"({', '.join(map(str, s['seeds']))}), up to {s['splits.size']} pairs were split {shares} into discovery, "
         f"validation and test sets, by {s['splits.by']} unless the pairs came with groups. Components were ranked by "
         f"their {s['search.ranking']} attribution-patching score for {metric}, with {s['attribution.steps']} steps of "
         "integrated gradients (Kesten-Pomeranz et al., arXiv 2602.23179), and the node circuit's size was chosen on "
         f"the validation pairs for a faithfulness of {s['target_faithfulness']}. Components in at least "
-        f"{s['consensus.share']:.0%} of the circuits were called consistent. Circuits were tested against "
-        f"{s['controls.random_circuits']} random ones of each kind, by knock-outs and by exact patching, as listed "
-        "under Controls; their intervals are 95% bootstrap intervals over groups."
+        f"{s['consensus.share']:.0%} of the circuits were called consistent. The circuits of {tested} were tested "
+        f"against {s['controls.random_circuits']} random ones of each kind, by knock-outs and by exact patching, as "
+        "listed under Controls; their intervals are 95% bootstrap intervals over groups."
     )
 
 
@@ -61,7 +62,7 @@ def _software(results: Results, records: pd.DataFrame) -> str:
     versions = sorted({f"{name} {v}" for text in records["packages"] for name, v in json.loads(text).items()})
     extras = {"commit": _distinct(records["git_commit"]), "image": _distinct(records["image"])}
     return (
-        f"The model(s) were {models}, run on {_distinct(records['device'])} in {_distinct(records['dtype'])} with "
+        f"We ran {models} on {_distinct(records['device'])} in {_distinct(records['dtype'])} with "
         f"{', '.join(versions)}{''.join(f'; {name} {value}' for name, value in extras.items() if value)}."
     )
 

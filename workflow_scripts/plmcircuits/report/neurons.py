@@ -45,7 +45,7 @@ def _by_layer(results: Results, pool: dict[str, str], circuit: pd.DataFrame) -> 
     if attribution.lines:
         attribution.legend()
     attribution.axhline(0, color=GREY, linewidth=0.8)
-    attribution.set(xlabel="layer", ylabel="mean score", title="what the selective neurons contribute")
+    attribution.set(xlabel="layer", ylabel="mean score", title="the selective neurons")
     for axes in (scatter, others, attribution):
         whole_numbers(axes.xaxis)
     caption = (
@@ -85,7 +85,7 @@ def _examples(pool: dict[str, str], rows: pd.DataFrame) -> Plot:
         draw_track(ax, f"<{row.sequence}>", row.activations, row.members, 0, title)
     caption = (
         f"The best neuron of each category along {rows['entry'].iloc[0]}, with the concept's tokens in orange. "
-        "< and > are the start and end tokens, and _ is the mask."
+        "A neuron may mark them by being lower there. < and > are the start and end tokens, and _ is the mask."
     )
     return Plot(stem("neurons", pool), f"Example neurons: {subject(pool)}", figure, caption)
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 
 from plmcircuits.report.blocks import Block, Plot, Table
-from plmcircuits.report.results import Results, with_interval, with_spread
+from plmcircuits.report.results import Results, over_seeds, with_interval, with_spread
 from plmcircuits.report.style import COLOURS, SIGNED, matrix, panels, whole_numbers
 
 _METHODS = {
@@ -123,8 +123,8 @@ def probes(results: Results) -> Iterator[Block]:
         yield Table(
             f"Held-out accuracy: {subject}",
             _summary(rows, _METHODS),
-            f"Mean ± standard deviation over {rows['seed'].nunique()} seed(s), and the first seed with a 95% interval "
-            f"over groups. IPA's top heads are {results.settings['probes.top_heads']}. Shuffled is the accuracy after "
+            f"{over_seeds(rows)}. The first seed has a 95% interval over groups. "
+            f"IPA's top heads are {results.settings['probes.top_heads']}. Shuffled is the accuracy after "
             "a fit on shuffled labels: chance, except for IPA on text, whose class names still inform. A length ARI "
             "near the ARI means that a method sorts by length. The silhouette shows how tight the predicted classes "
             "are, right or wrong.",

@@ -51,7 +51,7 @@ departures:
   - {here: "A cluster must earn the name induction; likewise the other two.", setting: heads.floors.induction, paper: 0}
   - {here: "Concepts are chosen and scored on different proteins.", setting: concepts.held_out, paper: false}
   - {here: "Rare concepts are kept.", setting: concepts.min_tokens, paper: 3000}
-  - {here: "Both copies are masked beside a gap; the accuracy task `insertion` masks only the longer."}
+  - {here: "Both copies are masked beside a gap; the accuracy task insertion masks only the longer."}
   - {here: "Screening and circuits use one precision, and only conserved positions are screened."}
   - {here: "Synthetic data, masked positions and corruptions are seeded, and a control keeps its entry's mask."}
   - {here: "The map of heads shows principal components, not UMAP."}

@@ -54,6 +54,16 @@ def subject(pool: dict[str, str]) -> str:
     return f"{pool['model']}, {pool['task']}"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def over_seeds(rows: pd.DataFrame) -> str:
+    """How a table's caption explains `with_spread`."""
+    seeds = rows["seed"].nunique()
+    return "One seed" if seeds == 1 else f"Mean ± standard deviation over {seeds} seeds"
+
+
 def with_interval(value: float, low: float, high: float, form: str = ".2f") -> str:
     if pd.isna(value):
         return ""

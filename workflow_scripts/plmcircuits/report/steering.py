@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from plmcircuits.report.blocks import Block, Note, Plot, Table
 from plmcircuits.report.probes import by_dataset, named
-from plmcircuits.report.results import Results, subject, with_spread
+from plmcircuits.report.results import Results, over_seeds, subject, with_spread
 from plmcircuits.report.style import COLOURS, panels
 
 _LINES = {"top heads": "o-", "random heads": "--", "random direction": ":"}
@@ -61,8 +61,8 @@ def steering(results: Results) -> Iterator[Block]:
         yield Table(
             f"Steering on new prompts: {title}",
             summary.replace(r"^nan.*", "", regex=True).reset_index(),
-            f"Mean ± standard deviation over {rows['seed'].nunique()} seed(s), with {rows['n_heads'].max()} heads "
-            "changed. Each seed takes the weakest strength with 90% of its best effect on the validation prompts, and "
+            f"{over_seeds(rows)}, with {rows['n_heads'].max()} heads changed. "
+            "Each seed takes the weakest strength with 90% of its best effect on the validation prompts, and "
             "the controls get the same." + " Prompt is the unsteered model, told to do it." * is_text,
         )
         if is_text:
@@ -99,7 +99,7 @@ def bridge(results: Results) -> Iterator[Block]:
             yield Table(
                 f"Do the probes find the circuit's heads: {subject(pool)}",
                 _picked(measured, results.settings["probes.top_heads"]),
-                f"Mean ± standard deviation over {measured['seed'].nunique()} seed(s) and the random draws. The probes "
+                f"{over_seeds(measured)}; the random rows also vary over their draws. The probes "
                 "see only forward passes on the discovery repeats: IPA and Head2Feat with the masked residue as the "
                 "class, and contrastive IPA with clean minus counterfactual. AP-IG built the circuit, so its overlap "
                 "is the ceiling. p is hypergeometric. On the test pairs, faithfulness keeps these heads and every "

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from plmcircuits.report.results import Results
+from plmcircuits.report.results import Results, counted
 
 _TASKS = {"pairs": "your pairs", "indel": "repeats with indels", "multicopy": "repeats of three or more copies"}
 _SIZED_DOWN = {
@@ -30,7 +30,7 @@ def _circuit_sentence(results: Results, pool: dict[str, str], task: str) -> str:
     missed = "" if quality["reached_target"].all() else " Not every search reached its target."
     return (
         f"On {task}, {quality['fraction'].mean():.0%} of {pool['model']}'s nodes recover {test:.0%} of the effect on "
-        f"{pairs} pairs ({interval}; means over {len(quality)} seed{'s' * (len(quality) > 1)}). "
+        f"{pairs} pairs ({interval}; means over {counted(len(quality), 'seed')}). "
         f"{kept.str.startswith('a').sum()} of {shape.layers * shape.heads} heads and {kept.str.startswith('m').sum()} "
         f"of {shape.layers} MLPs are consistent.{missed}"
     )
