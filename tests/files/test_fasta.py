@@ -83,6 +83,13 @@ def test_the_command_lists_skipped_records_and_defuses_formulas(tmp_path):
     assert "skipped record 2 ('bad')" in result.stderr and "skipped 1 of 2" in result.stderr
 
 
+def test_an_id_with_an_accent_is_printed_in_utf8_under_an_ascii_locale(tmp_path):
+    (tmp_path / "p.fa").write_bytes(">protéine\nMKKKKKKKKKKKKKKKKLW\n".encode())
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    result = subprocess.run([BIN / "plmcircuits", "seg", tmp_path / "p.fa"], capture_output=True, env=ascii_only)
+    assert result.stdout == "id\tstart\tend\nprotéine\t2\t17\n".encode()
+
+
 @pytest.mark.parametrize(
     ("command", "head", "chunk"),
     [
