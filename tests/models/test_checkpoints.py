@@ -90,6 +90,10 @@ def test_loading_never_runs_a_checkpoints_code(copy, tmp_path, family, name):
     assert not (tmp_path / "ran").exists()
 
 
+def test_nor_kernels_from_the_hub(checkpoint):
+    assert not load_upstream(checkpoint("esm2")[0]).use_kernels
+
+
 @pytest.mark.parametrize("unit", [1, 19])
 @torch.no_grad()
 def test_field_report_07_the_paths_ends_are_the_plain_runs_with_1_and_20_masks(esm2_8m, unit):

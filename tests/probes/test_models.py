@@ -31,6 +31,10 @@ def prompt_tokens(reader, prompt):
     return torch.tensor([[0, *reader.tokenizer.encode(f"Question: {prompt}\nAnswer:\n", add_special_tokens=False)]])
 
 
+def test_a_text_model_runs_no_kernels_from_the_hub(reader):
+    assert not reader.network.use_kernels
+
+
 @pytest.mark.parametrize("pooling", ["mean", "last"])
 def test_pooled_text_heads_are_slices_of_the_output_projections_input(reader, llama, pooling):
     pooled, upstream, seen = reader.pooled_heads(TEXTS, pooling), llama[1], []

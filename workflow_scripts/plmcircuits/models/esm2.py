@@ -15,9 +15,9 @@ from plmcircuits.models.tokens import FIRST_LETTER, LETTERS, PAD
 def load_upstream(folder: Path) -> EsmForMaskedLM:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    model, loading = EsmForMaskedLM.from_pretrained(
-        folder, dtype=torch.float32, weights_only=True, local_files_only=True, output_loading_info=True
-    )
+    # transformers would otherwise fetch kernels from the hub and run them.
+    no_code = {"weights_only": True, "local_files_only": True, "use_kernels": False}
+    model, loading = EsmForMaskedLM.from_pretrained(folder, dtype=torch.float32, output_loading_info=True, **no_code)
     # transformers fills a missing weight with random numbers, and says so only in its log.
     if missing := sorted(key for key in loading["missing_keys"] if "contact_head" not in key and "inv_freq" not in key):
         raise InputError(

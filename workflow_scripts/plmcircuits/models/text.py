@@ -23,7 +23,7 @@ _ROWS = 128
 
 
 class TextModel:
-    """A frozen causal model and its tokenizer. Code that comes with a checkpoint is never run."""
+    """A frozen causal model and its tokenizer. No code from a checkpoint is run, nor kernels from the hub."""
 
     def __init__(self, folder: Path, device: torch.device, precision: str) -> None:
         transformers.logging.set_verbosity_error()
@@ -33,7 +33,7 @@ class TextModel:
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **options)
             self.network, loading = transformers.AutoModelForCausalLM.from_pretrained(
-                folder, dtype=dtype, output_loading_info=True, **options
+                folder, dtype=dtype, output_loading_info=True, use_kernels=False, **options
             )
             self.projections = [layer.self_attn.o_proj for layer in self.network.model.layers]
         except Exception as error:  # transformers raises many types for a folder that it cannot load
