@@ -12,13 +12,14 @@ from plmcircuits.report.blocks import Block, Plot, Table
 from plmcircuits.report.results import Results, stem, subject
 from plmcircuits.report.style import group_colour, matrix, panels, whole_numbers
 
+type Place = tuple[float, float]  # column and row
 type Connection = tuple[tuple[str, str], float]  # (source, target), and the summed score
 
 _HEADS, _EDGES = 18, 30
 _LENS = {"probability": "probability of the answer", "accuracy": "top-1 accuracy"}
 
 
-def _places(nodes: list[str]) -> dict[str, tuple[float, float]]:
+def _places(nodes: list[str]) -> dict[str, Place]:
     """Columns from the input to the logits, skipping unused layers. The MLPs run along the bottom."""
     depth = {name: 2 * int(name[1:].partition(".")[0]) + name.startswith("m") for name in nodes}
     columns = {value: index for index, value in enumerate(sorted(set(depth.values())), 1)}
@@ -36,6 +37,14 @@ def _strongest(connections: list[Connection]) -> list[Connection]:
     return [connection for rank, connection in enumerate(ranked) if rank < _EDGES or connection[0] in best.values()]
 
 
+def _bend(start: Place, end: Place) -> float:
+    """Within a row, a line goes around the nodes between its ends: below the MLPs, and above the heads."""
+    span = end[0] - start[0]
+    if start[1] != end[1] or span == 1:
+        return 0.04
+    return 0.22 if start[1] == 0 else -0.9 / span
+
+
 def _diagram(results: Results, pool: dict[str, str], nodes: pd.DataFrame) -> Plot:
     labels = results.table("head_clusters", **pool).set_index("component")["label"].to_dict()
     strongest = nodes.sort_values("all_seed_score", key=abs, ascending=False)["component"]
@@ -49,14 +58,13 @@ def _diagram(results: Results, pool: dict[str, str], nodes: pd.DataFrame) -> Plo
     figure, [axes] = panels(1, 9.8, 1.9 + 0.5 * rows)
     for (source, target), weight in drawn[::-1]:
         strength = (abs(weight) / abs(drawn[0][1])) ** 0.5
-        (x0, y0), (x1, y1) = places[source], places[target]
-        bend = 0.22 if y0 == y1 == 0 and (x1 - x0) > 2 else 0.04
+        ends = places[source], places[target]
         style = {
             "linewidth": 0.3 + 4 * strength,
             "alpha": 0.25 + 0.5 * strength,
             "color": "#b2182b" if weight > 0 else "#2166ac",
         }
-        axes.add_patch(FancyArrowPatch((x0, y0), (x1, y1), arrowstyle="-", connectionstyle=f"arc3,rad={bend}", **style))
+        axes.add_patch(FancyArrowPatch(*ends, arrowstyle="-", connectionstyle=f"arc3,rad={_bend(*ends)}", **style))
     kinds = {name: "MLPs" if name in mlps else labels.get(name, "unclassified") for name in heads + mlps}
     for name, (x, y) in places.items():
         colour = group_colour(kinds[name]) if name in kinds else "black"
