@@ -61,6 +61,13 @@ def test_xquad_translations_are_sampled_and_split_together(tmp_path):
         inputs.read_set(tmp_path)
 
 
+def test_labels_that_look_alike_are_kept_apart_with_a_warning(tmp_path, capsys):
+    (tmp_path / "t.csv").write_text("label,text\nSpanish,hola\nSPANISH.,adiós\nEnglish,hello\nEnglish,bye\n")
+    assert len({item.label for item in inputs.read_set(tmp_path / "t.csv")}) == 3
+    [warning] = capsys.readouterr().err.splitlines()
+    assert "'Spanish' and 'SPANISH.'" in warning
+
+
 def test_countries_come_with_their_continents():
     continent = {item.content: item.label for item in inputs.read_set(None)}
     assert [continent[name] for name in ("Namibia", "Peru", "Fiji")] == ["Africa", "Americas", "Oceania"]

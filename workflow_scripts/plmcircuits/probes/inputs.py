@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from plmcircuits.errors import InputError, suggestion
+from plmcircuits.errors import InputError, suggestion, warn
 from plmcircuits.files import residues
 from plmcircuits.files.sheets import Row, read_rows
 from plmcircuits.files.text import read_lines
@@ -73,6 +73,15 @@ def _filled(path: Path, required: Sequence[str], optional: Sequence[str]) -> lis
     return rows
 
 
+def _warn_of_like_labels(rows: Sequence[Row]) -> None:
+    first: dict[str, str] = {}
+    for label in dict.fromkeys(row["label"] for row in rows):
+        if (like := first.setdefault(label.casefold().removesuffix(".0").rstrip("."), label)) != label:
+            warn(
+                f"{rows[0].path}: the labels {like!r} and {label!r} are two classes. If they are one, spell them alike"
+            )
+
+
 def read_set(path: Path | None) -> list[Item]:
     """A probe table, a folder of XQuAD's files or, with no path, the countries."""
     if path is None:
@@ -87,6 +96,7 @@ def read_set(path: Path | None) -> list[Item]:
         raise bare[0].error("the fold is empty. Fill in all folds or none")
     if (count := len({row["label"] for row in rows})) > MAX_CLASSES:
         raise InputError(f"{path}: {count:,} different labels, over the limit of {MAX_CLASSES}. Labels name classes.")
+    _warn_of_like_labels(rows)
     return _items(rows, kinds[0])
 
 
