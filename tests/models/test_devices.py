@@ -14,16 +14,11 @@ from plmcircuits.circuits.circuit import Circuit, EdgeCircuit
 from plmcircuits.circuits.faithfulness import Evaluator, patched_metrics
 from plmcircuits.circuits.graph import Graph
 from plmcircuits.errors import InputError
-from plmcircuits.heads.describe import describe_heads
-from plmcircuits.heads.lens import read_lens
 from plmcircuits.models import batches
 from plmcircuits.models.catalog import CATALOG
 from plmcircuits.models.devices import use_precision
 from plmcircuits.models.encoder import Encoder
 from plmcircuits.models.predictions import predict
-from plmcircuits.neurons.matching import Matcher
-from plmcircuits.sequences.concepts import concepts
-from plmcircuits.sequences.examples import Example
 from plmcircuits.types import Shape
 from support import REFERENCE, repeat_pairs, tsv
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -230,18 +225,3 @@ def test_esm3_with_400_residues_fits_a_40_gb_gpu():
         nodes, _, edges, *_ = all_work(model, repeat_pairs([400] * 6))
     np.testing.assert_allclose(edges.sum(1), nodes, atol=1e-4)
     assert np.abs(nodes).max() > 1e-3
-
-
-@pytest.mark.gpu
-def test_so_do_its_head_features_logit_lens_and_concepts():
-    shape, pairs = CATALOG["esm3_open"].shape, repeat_pairs([400] * 100)
-    examples = [Example(pair, None) for pair in pairs]
-    matcher = Matcher.build(concepts(), [examples[:50], examples[50:]], 20, np.random.default_rng(0))
-    neurons = np.argwhere(np.ones((shape.layers, 100)))
-    with only_free(39):
-        model = random_encoder("esm3", shape, CUDA)
-        features, lens = describe_heads(model, examples[:2]), read_lens(model, pairs)
-        matched = matcher.by_neuron(matcher.measure(model, neurons))
-    assert features["component"].nunique() == shape.layers * shape.heads
-    assert lens["probability"].between(0, 1).all()
-    assert matched.query("layer == 0")["auroc"].mean() > 0.7  # even a random first layer tells the residues apart

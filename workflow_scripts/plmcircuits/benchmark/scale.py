@@ -1,6 +1,6 @@
 """What decides whether a large study can run: each stage's memory, the precisions, and the work on the host."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -14,10 +14,14 @@ from plmcircuits.circuits import consistency, ladders
 from plmcircuits.circuits.attribution import attribute
 from plmcircuits.circuits.graph import LEVELS, Graph
 from plmcircuits.files.fasta import read_fasta
+from plmcircuits.heads.describe import describe_heads
+from plmcircuits.heads.lens import read_lens
 from plmcircuits.models.catalog import CATALOG
+from plmcircuits.neurons.activations import neuron_activations
 from plmcircuits.planning.config import default
 from plmcircuits.planning.study import EMBEDDED_PROTEINS
 from plmcircuits.seeding import generator
+from plmcircuits.sequences.examples import Example
 from plmcircuits.sequences.finders import FINDERS
 from plmcircuits.sequences.seg import mask_low_complexity
 
@@ -30,9 +34,17 @@ def stage_rows(name: str, device: torch.device, residues: int) -> Iterator[Row]:
     """Each kind of work on one pair, which is the least that must fit. Larger batches take what is free."""
     model = open_encoder(name, device)
     pairs = planted_pairs(model, 1, residues)
+
+    def row(label: str, work: Callable[[], object], items: int = 1) -> Row:
+        run = timed(device, work)
+        return Row(label, run.peak_mb / 1000, "GB", seconds=run.seconds / items, peak_mb=run.peak_mb)
+
+    every_neuron = np.argwhere(np.ones((model.shape.layers, model.shape.neurons)))
+    yield row("logit lens", partial(read_lens, model, pairs))
+    yield row("activations of all neurons", partial(neuron_activations, model, pairs, every_neuron))
+    yield row("head features", partial(describe_heads, model, [Example(pair, None) for pair in pairs]))
     for label, work in workloads(model, pairs).items():
-        run = timed(device, partial(work.run, pairs))
-        yield Row(label, run.peak_mb / 1000, "GB", seconds=run.seconds / work.items(pairs), peak_mb=run.peak_mb)
+        yield row(label, partial(work.run, pairs), work.items(pairs))
 
 
 def _agreement(precision: str, level: str, exact: np.ndarray, rounded: np.ndarray) -> Iterator[Row]:
