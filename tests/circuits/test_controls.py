@@ -97,7 +97,7 @@ def test_leakage_fails_when_a_relative_is_in_another_split(limits):
     ("values", "verdict", "sentence"),
     [
         ([1] * 6, "pass", "The circuit holds: all six controls passed."),
-        ([1, 1, 1, 1, np.nan, 1], "pass", "The circuit holds: stability did not run."),
+        ([1, 1, 1, 1, np.nan, 1], "pass", "The circuit holds, but stability did not run."),
         ([1, np.nan, 1, 1, 1, 1], "not run", "The circuit is untested: random_circuits did not run."),
         (
             [1, 1, 0, 1, np.nan, 0],

@@ -72,6 +72,7 @@ def test_a_further_config_file_is_read_as_people_type_it_and_named_in_errors(fol
     (folder / "more.yaml").write_text("seeds: 3\n")
     result = cli(command, "--configfile", "more.yaml", *["-n"] * (command == "run"), cwd=folder)
     assert ("with 1 seed(s)" if command == "check" else "seed3.parquet") in result.stdout + result.stderr
+    assert "the one seed 3" in result.stderr
 
 
 def test_check_finds_a_text_models_truncated_weights(folder, checkpoint):

@@ -86,5 +86,6 @@ def judge(tests: Sequence[Test], obstacle: str | None, missed_target: int) -> li
         opening = openings[verdict]
     clauses = [f"{_listed(names)} {what}" for names, what in ((failed, "failed"), (skipped, "did not run")) if names]
     shortfall = f", though {missed_target} seed(s) missed the target faithfulness" if missed_target else ""
-    sentence = f"{opening}: {'; '.join(clauses) or 'all six controls passed'}{shortfall}."
+    link = ", but" if verdict == PASS and skipped else ":"
+    sentence = f"{opening}{link} {'; '.join(clauses) or 'all six controls passed'}{shortfall}."
     return [*rows, _test("overall", sentence, NAN, NAN, verdict)]

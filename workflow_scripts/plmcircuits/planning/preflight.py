@@ -11,7 +11,6 @@ from plmcircuits.planning.study import Study
 
 
 def check_inputs(study: Study) -> None:
-    config = study.config
     families = {name: family_of(c.folder) if c.folder else c.family for name, c in study.models.items()}
     limit = min((MAX_RESIDUES[family] for family in families.values() if family), default=max(MAX_RESIDUES.values()))
     ProbeStudy(study).check()
@@ -19,7 +18,14 @@ def check_inputs(study: Study) -> None:
         read_annotations(study.annotations)
     if study.pairs:
         check_lengths(read_pairs(study.pairs), limit, study.pairs)
-        return
+    else:
+        _check_proteins(study, limit)
+    if len(seeds := study.config["seeds"]) == 1:
+        warn(f"seeds names the one seed {seeds[0]}, so stability is not tested; for three, write [1, 2, 3]")
+
+
+def _check_proteins(study: Study, limit: int) -> None:
+    config = study.config
     next(read_fasta(study.proteins, on_skip=lambda *_: None))  # the scan lists the skipped records
     for section, key in (("scan", "max_length"), ("baseline", "max_length"), ("synthetic", "length")):
         if config[section][key] > limit:
